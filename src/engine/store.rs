@@ -6,6 +6,7 @@ use super::item::ItemView;
 use super::ordered::{Edit, Ordered};
 use super::records::Records;
 use crate::digest::Digest;
+use crate::fast_path::FastPath;
 use std::num::NonZeroU64;
 
 /// Stands for a whole primary key. With 128 bits, no two keys of any table can be expected to share one.
@@ -62,6 +63,8 @@ impl FlatKey for Key {
 #[derive(Debug, Default, Clone)]
 pub(super) struct Store {
     by_key: FlatMap<Key, Locator>,
+    /// A new key joins the map only at the next write, by when its slot has been fetched from memory.
+    newest: Option<(Key, Locator)>,
     pub ordered: Ordered,
     /// An entry that is in order has its record released from there.
     pub records: Records,
@@ -69,7 +72,7 @@ pub(super) struct Store {
 
 impl Store {
     pub fn entry_count(&self) -> u64 {
-        self.ordered.entry_count().max(self.by_key.len() as u64)
+        self.ordered.entry_count().max(self.by_key.len() as u64 + u64::from(self.newest.is_some()))
     }
 
     /// The memory that it takes, nearly.
@@ -79,7 +82,9 @@ impl Store {
 
     #[inline(always)]
     pub fn get(&self, fingerprint: u128) -> Option<Held<'_>> {
-        self.by_key.get(Key::of(fingerprint)).map(|locator| Held { locator, records: &self.records })
+        let key = Key::of(fingerprint);
+        let newest = self.newest.as_ref().filter(|(own, _)| *own == key).map(|(_, locator)| locator);
+        newest.or_else(|| self.by_key.get(key)).map(|locator| Held { locator, records: &self.records })
     }
 
     #[inline(always)]
@@ -104,16 +109,28 @@ impl Store {
                 Some(handle) => handle.locator,
                 None => Locator::new(self.records.add(&[], item), None, size_bytes),
             };
-            let old = self.by_key.insert(Key::of(fingerprint(hash, sort)), locator);
-            self.records.release(old.filter(|old| !old.is_in_order()).and_then(Locator::record));
+            self.add_newest();
+            self.newest = Some((Key::of(fingerprint(hash, sort)), locator));
+            if !retention.is_new || !FastPath::BatchedEdits.is_taken() {
+                self.add_newest();
+            }
         }
         if let Some(handle) = handle {
             self.ordered.defer(hash, Edit::Insert, handle, &mut self.records);
         }
     }
 
+    #[inline(always)]
+    fn add_newest(&mut self) {
+        if let Some((key, locator)) = self.newest.take() {
+            let old = self.by_key.insert(key, locator);
+            self.records.release(old.filter(|old| !old.is_in_order()).and_then(Locator::record));
+        }
+    }
+
     /// Removes an entry that was kept by its key.
     pub fn remove_by_key(&mut self, hash: u128, sort: &[u8]) {
+        self.add_newest();
         match self.by_key.remove(Key::of(fingerprint(hash, sort))) {
             Some(old) if old.is_in_order() => self.remove_in_order(hash, sort),
             old => self.records.release(old.and_then(Locator::record)),
@@ -168,7 +185,8 @@ mod tests {
                     store.remove_by_key(1, &sort);
                     map.remove(&sort);
                 } else {
-                    let retention = Retention { has_attributes: step % 2 == 0, ..Retention::default() };
+                    let is_new = !map.contains_key(&sort);
+                    let retention = Retention { has_attributes: step % 2 == 0, is_new, ..Retention::default() };
                     store.insert(1, &sort, ItemView::EMPTY, step as u32, retention);
                     map.insert(sort, step as u32);
                 }
