@@ -19,6 +19,10 @@ use std::rc::Rc;
 const LISTED_ROWS: f64 = 40.0;
 /// Parts and items remembered at most, and so the most that a region which cannot be halved may have.
 const MOST_NODES: usize = 200_000;
+/// One shard's page makes the items of every other shard too. The shards' readers drift apart by about this many pages,
+/// and all of those are remembered, up to a limit, or each reader would make them again.
+const PAGES_REMEMBERED: usize = 5;
+const MOST_NODES_FOR_PAGES: usize = 1_500_000;
 
 /// Some of one population's rows under a key, or one of them.
 #[derive(Debug)]
@@ -104,6 +108,7 @@ pub(super) struct Collections {
     orders: FxHashMap<(usize, Option<usize>), SortOrder>,
     roots: FxHashMap<RootKey, Rc<Node>>,
     node_count: usize,
+    most_nodes_in_a_page: usize,
 }
 
 /// One query's way through the rows under its key.
@@ -130,13 +135,14 @@ impl Collections {
         listing: &mut Listing,
     ) -> bool {
         let &Span::Collection { hash, ref range, descending } = &request.span else { return false };
-        if self.node_count > MOST_NODES {
+        if self.node_count > (PAGES_REMEMBERED * self.most_nodes_in_a_page).clamp(MOST_NODES, MOST_NODES_FOR_PAGES) {
             self.roots.clear();
             self.node_count = 0;
         }
         populations.earn_effort(EFFORT_FOR_REQUEST);
         let key = (page.partition_key)();
         let key = Vec::from_iter(key.iter().map(Vec::as_slice).take(engine.schema.keys_of(request.index).0.len()));
+        let nodes_before = self.node_count;
         let mut reader = Reader {
             collections: self,
             populations,
@@ -151,6 +157,7 @@ impl Collections {
         (0..reader.populations.all.len()).for_each(|at| reader.start(at, &key));
         let Some(first) = reader.next() else { return false };
         merge(std::iter::once(first).chain(reader), hash, request, engine, listing);
+        self.most_nodes_in_a_page = self.most_nodes_in_a_page.max(self.node_count - nodes_before);
         true
     }
 }

@@ -110,6 +110,11 @@ impl<'a> Traffic<'a> {
             .map(move |it| self.direction.choose(it.write_demand, it.read_demand) / elapsed_s)
     }
 
+    /// Whether the whole resource was asked for more than it has, however evenly.
+    pub fn is_over_capacity(self, run: &RunResult) -> bool {
+        self.mean_demands(run).sum::<f64>() > self.most_capacity()
+    }
+
     pub fn most_capacity(self) -> f64 {
         self.capacity().units_per_s.iter().copied().fold(1, u64::max) as f64
     }
@@ -202,4 +207,13 @@ pub(crate) fn peak_utilisation(resource: &ResourceResult) -> f64 {
 /// The table that a resource is, or is an index of.
 pub(super) fn table_of(resource: &str) -> &str {
     resource.split_once('/').map_or(resource, |(table, _)| table)
+}
+
+/// Mean demand over the nearest limit: a partition's ceiling, or the capacity of a table or an index.
+pub(super) fn nearest_limit(run: &RunResult) -> Option<f64> {
+    let used = |traffic: Traffic| {
+        let demands = || traffic.mean_demands(run);
+        (demands().fold(0.0, f64::max) / traffic.ceiling()).max(demands().sum::<f64>() / traffic.most_capacity())
+    };
+    Traffic::all(run).map(used).reduce(f64::max).filter(|&share| share > 0.0)
 }

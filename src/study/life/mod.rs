@@ -14,7 +14,7 @@ mod words;
 
 use super::bisect::{Edge, bisect};
 use super::judge::problems::{self, Terms};
-use super::traffic::Traffic;
+use super::traffic::{Traffic, nearest_limit};
 use super::{cost, judge, lasting};
 use crate::error::{Error, Result};
 use crate::format::long_span;
@@ -184,16 +184,12 @@ fn fail(run: &mut Measured, plan: &Plan, end: &Probe, is_least: bool) {
 }
 
 fn age_of(run: &Measured, age_ns: u64) -> Age {
-    let mean_of = |traffic: Traffic| {
-        let demands = || traffic.mean_demands(run);
-        (demands().fold(0.0, f64::max) / traffic.ceiling()).max(demands().sum::<f64>() / traffic.most_capacity())
-    };
     let is_served =
         run.workloads.values().all(|load| load.unfinished <= load.succeeded && load.failed <= load.succeeded);
     Age {
         age_s: seconds(age_ns),
         holds: run.holds,
-        nearest_limit: Traffic::all(run).map(mean_of).reduce(f64::max).filter(|&share| share > 0.0),
+        nearest_limit: nearest_limit(run),
         month_usd: run.cost.month_usd.filter(|_| is_served),
         storage_gb: run.cost.storage.gb,
     }
@@ -242,10 +238,7 @@ impl Probe {
 
     /// The direction in which a partition was overloaded, if nothing else gave way.
     fn hot_direction(&self) -> Option<Direction> {
-        let run = self
-            .run
-            .as_ref()
-            .filter(|run| Traffic::all(run).all(|it| it.mean_demands(run).sum::<f64>() <= it.most_capacity()))?;
+        let run = self.run.as_ref().filter(|run| !Traffic::all(run).any(|it| it.is_over_capacity(run)))?;
         let mut limits = run.problems.iter().map(|problem| problem.bottlenecks.first());
         let main = limits.clone().next().flatten()?;
         main.direction.filter(|_| limits.all(|it| it.is_some_and(|it| it.kind == BottleneckKind::Partition)))

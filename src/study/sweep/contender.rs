@@ -3,7 +3,7 @@
 use super::options::Settings;
 use crate::metrics::result::{Assumption, RunResult, WorkloadResult};
 use crate::study::saved::sweep::{Candidate, ReadCost, Spread, Tally, Trial};
-use crate::study::traffic::peak_utilisation;
+use crate::study::traffic::{Traffic, peak_utilisation};
 use crate::study::trial::TrialRun;
 use indexmap::{IndexMap, IndexSet};
 
@@ -24,10 +24,13 @@ pub(super) struct Outcome {
     pub read_units: f64,
     pub reads: IndexMap<String, ReadCost>,
     pub assumptions: Vec<Assumption>,
+    /// It fails later at the capacity of a whole table or index, which neither shards nor warming can lift.
+    #[serde(skip)]
+    pub outgrows_any_count: bool,
 }
 
 impl Outcome {
-    pub fn of(trial @ TrialRun { run, missed, .. }: &TrialRun) -> Self {
+    pub fn of(trial @ TrialRun { run, missed, later, .. }: &TrialRun) -> Self {
         let problems = trial.problems().map(|problem| problem.clause().to_owned());
         let trial = Trial {
             seed: run.seed,
@@ -37,7 +40,14 @@ impl Outcome {
             failures: problems.chain(missed.iter().map(|line| line.miss_in_words())).collect(),
         };
         let assumptions = run.assumptions.iter().map(|it| Assumption { evidence: String::new(), ..it.clone() });
-        Self { trial, read_units: read_units(run), reads: reads(run), assumptions: assumptions.collect() }
+        let later = later.as_deref().map(|later| &later.run);
+        Self {
+            trial,
+            read_units: read_units(run),
+            reads: reads(run),
+            assumptions: assumptions.collect(),
+            outgrows_any_count: later.is_some_and(|run| Traffic::all(run).any(|it| it.is_over_capacity(run))),
+        }
     }
 
     pub fn passed(&self) -> bool {
@@ -105,6 +115,10 @@ impl Contender {
         self.outcomes
             .first()
             .is_some_and(|first| !first.passed() && first.trial.peak_utilisation < COOL_SHARE_OF_CEILING)
+    }
+
+    pub fn outgrows_any_count(&self) -> bool {
+        self.all_outcomes().any(|outcome| outcome.outgrows_any_count)
     }
 
     fn all_outcomes(&self) -> impl DoubleEndedIterator<Item = &Outcome> {

@@ -39,7 +39,7 @@ impl Scenario {
         let mut waves = search.waves();
         waves.iter_mut().flatten().for_each(|it| it.outcomes.extend(done.get(&it.key()).cloned()));
         let mut contenders = search.climb(waves)?;
-        if !contenders.iter().any(Contender::is_confirmed) {
+        if !contenders.iter().any(|it| it.is_confirmed() || it.outgrows_any_count()) {
             search.check_estimate(&mut contenders)?;
         }
         let combinations = options.combinations();

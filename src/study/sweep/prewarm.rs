@@ -19,16 +19,15 @@ const LEAST_PARTITIONS: u64 = 64;
 /// Beside its fresh ones. It is only an alternative, and `advise` is the command that weighs it.
 const TRIALS: u64 = 1;
 
-/// Warms the busiest resource of `cold`. None where no shards are needed, or the scenario's own limits rule it out.
+/// Warms the busiest resource of `cold`. None where no shards are needed, no partition is at fault, or the scenario's own limits rule it out.
 pub(super) fn alternative(
     search: &Search,
     cold: &Contender,
     design: &Design,
     run: &RunResult,
 ) -> Result<Option<(Prewarmed, RunResult)>> {
-    let Some(resource) = busiest_resource(run).filter(|_| !cold.is_confirmed() || cold.shards > 1) else {
-        return Ok(None);
-    };
+    let may_help = if cold.is_confirmed() { cold.shards > 1 } else { !cold.outgrows_any_count() };
+    let Some(resource) = busiest_resource(run).filter(|_| may_help) else { return Ok(None) };
     let warming = warming(run.resources[resource].starting_partition_count, &design.plan);
     let mut draft = Draft::of(design);
     warming.change(resource, &design.plan).apply_to(&mut draft);

@@ -113,7 +113,7 @@ impl<'a> Search<'a> {
                     return Ok(contenders);
                 }
             }
-            if is_futile {
+            if is_futile || contenders.iter().any(Contender::outgrows_any_count) {
                 break;
             }
         }

@@ -93,10 +93,9 @@ fn explain(bottleneck: &Bottleneck, run: &Measured, plan: &Plan) -> Vec<Finding>
     };
     // The table's writes would fit, but for the build.
     let is_crowded = |at: &TrafficInRun| {
-        let is_short = at.traffic.mean_demands(run).sum::<f64>() > at.traffic.most_capacity();
         at.traffic.build().is_some_and(|it| it.held_by.is_some())
             && at.traffic.skew().peak_utilisation <= 1.0
-            && !is_short
+            && !at.traffic.is_over_capacity(run)
     };
     if let Some(at) = at.filter(is_crowded) {
         return Vec::from_iter(index_builds::build(at));
