@@ -50,6 +50,12 @@ impl Error {
         self
     }
 
+    /// Says that its file is as it was in this git revision, in git's own `REVISION:FILE`.
+    pub fn in_revision(mut self, revision: &str) -> Self {
+        self.0.file = Some(self.0.file.take().map_or(revision.to_owned(), |file| format!("{revision}:{file}")));
+        self
+    }
+
     pub(crate) fn at_line(mut self, line: u64) -> Self {
         self.0.line.get_or_insert(line);
         self
@@ -91,6 +97,13 @@ impl Error {
 
     pub(crate) fn has_file(&self) -> bool {
         self.0.file.is_some()
+    }
+
+    /// As `{ "error": { "message", "file", "line", "path", "fix" } }`.
+    pub fn json(&self) -> serde_json::Value {
+        let Details { cause, fix, file, line, setting, .. } = &*self.0;
+        let path = (!setting.is_empty()).then(|| setting.join("."));
+        serde_json::json!({ "error": { "message": cause, "file": file, "line": line, "path": path, "fix": fix } })
     }
 
     /// What is wrong, without the place or the fix.

@@ -65,10 +65,14 @@ pub use report::locate::{LocatedKey, LocatedKeys, locate};
 pub use scenario::{Scenario, schema, split_setting};
 pub use study::advise::AdviseOptions;
 pub use study::designer::DesignOptions;
+pub use study::diff::DiffOptions;
 pub use study::headroom::HeadroomOptions;
 pub use study::sweep::Part as SweepPart;
 pub use study::sweep::options::PartNumber as SweepPartNumber;
 pub use study::{Compared, SweepOptions, compare};
+
+/// What `hotshard guide` prints: one page of Markdown that is enough to write a scenario or a model, and to act on its answer.
+pub const GUIDE: &str = include_str!("../docs/guide.md");
 
 /// What runs and studies produce.
 pub mod results {
@@ -81,6 +85,7 @@ pub mod results {
     pub use crate::study::Results;
     pub use crate::study::saved::advice::*;
     pub use crate::study::saved::designs::*;
+    pub use crate::study::saved::diff::*;
     pub use crate::study::saved::headroom::*;
     pub use crate::study::saved::sweep::*;
 }

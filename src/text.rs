@@ -43,9 +43,9 @@ pub(crate) fn code_spans(sentence: &str) -> Vec<(&str, bool)> {
     sentence.split('`').zip([false, true].into_iter().cycle()).collect()
 }
 
-/// A key as tables and tooltips show it.
+/// A key as sentences and tooltips show it. Keys may differ anywhere, so only one far longer than is usual is cut.
 pub(crate) fn short_key(key: &str) -> String {
-    shorten(&printable(key), 48)
+    shorten(key, 240)
 }
 
 #[cfg(test)]

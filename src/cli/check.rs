@@ -17,11 +17,17 @@ pub(super) struct Args {
     scenario: PathBuf,
     #[command(flatten)]
     settings: Settings,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
 }
 
 impl Args {
     pub fn execute(self) -> Result<()> {
         let checked = hotshard::check(&self.settings.load(&self.scenario)?)?;
+        if self.json {
+            return console::print(&format!("{:#}\n", checked.json()));
+        }
         checked.notes.iter().for_each(|note| console::note(note));
         console::show(&checked.terminal())
     }

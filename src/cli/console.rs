@@ -4,8 +4,11 @@ use anstyle::{AnsiColor, Style};
 use hotshard::report::printable;
 use hotshard::{Error, Result};
 use std::io::{self, ErrorKind, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 const WIDTH: usize = 100;
+
+static HAS_PRINTED: AtomicBool = AtomicBool::new(false);
 
 /// Prints text for people, which may carry colour codes.
 pub(super) fn show(text: &str) -> Result<()> {
@@ -18,6 +21,7 @@ pub(super) fn print(text: &str) -> Result<()> {
 }
 
 fn write_all(mut stream: impl Write, text: &str) -> Result<()> {
+    HAS_PRINTED.store(true, Ordering::Relaxed);
     match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
         // A reader such as `head` has all that it wants.
         Err(why) if why.kind() != ErrorKind::BrokenPipe => Err(Error::new(format!("cannot print: {why}"))),
@@ -40,6 +44,14 @@ pub(super) fn not_passed(text: &str) {
 
 pub(super) fn error(error: &Error) {
     remark("error", AnsiColor::Red.on_default(), &error.to_string());
+}
+
+/// Standard output holds one document, so a result that came before the error stays alone.
+pub(super) fn error_as_json(error: &Error) {
+    if !HAS_PRINTED.load(Ordering::Relaxed) {
+        // The error's text still goes to standard error.
+        let _ = print(&format!("{}\n", error.json()));
+    }
 }
 
 fn remark(kind: &str, style: Style, text: &str) {

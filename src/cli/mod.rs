@@ -7,19 +7,21 @@ mod common;
 mod compare;
 mod console;
 mod design;
+mod diff;
 mod folder;
 mod headroom;
 mod init;
 mod locate;
 mod output;
 mod progress;
+mod revision;
 mod run;
 mod settings;
 mod sweep;
 mod sweep_flags;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use hotshard::Result;
+use hotshard::{Error, Result};
 use output::Outcome;
 use std::process::ExitCode;
 
@@ -30,9 +32,15 @@ Examples:
   hotshard advise orders.toml                            find fixes, each one simulated
   hotshard headroom orders.toml                          find how far it can grow
   hotshard design model.toml                             derive the keys from access patterns
+  hotshard diff orders.toml --base main                  see what a change does
+  hotshard guide                                         learn the format from one page
 
-Exit status: 0 done; 1 an expectation was missed, the design does not hold under --strict or `headroom`, or a \
-search found nothing that holds; 2 an error.";
+Exit status: 0 done; 1 an expectation was missed, the design does not hold under --strict or `headroom`, a \
+search found nothing that holds, or a change is a regression; 2 an error.";
+
+const GUIDE_EXAMPLES: &str = "\
+Examples:
+  hotshard guide > hotshard.md";
 
 const SCHEMA_EXAMPLES: &str = "\
 Examples:
@@ -59,10 +67,14 @@ enum Command {
     Advise(advise::Args),
     Headroom(headroom::Args),
     Sweep(sweep::Args),
+    Diff(diff::Args),
     Code(code::Args),
     Check(check::Args),
     Locate(locate::Args),
     Init(init::Args),
+    /// Print one page that is enough to write a scenario or a model, and to act on the answer
+    #[command(after_help = GUIDE_EXAMPLES)]
+    Guide,
     /// Print the scenario format's JSON Schema, for completion in editors
     #[command(after_help = SCHEMA_EXAMPLES)]
     Schema {
@@ -84,16 +96,32 @@ fn print_completions(shell: clap_complete::Shell) -> Result<()> {
     console::print(&String::from_utf8_lossy(&script))
 }
 
+/// The first paragraph of what clap says of a command line.
+fn misuse(why: &clap::Error) -> Error {
+    let text = why.to_string();
+    let lines = Vec::from_iter(text.lines().map(str::trim).take_while(|line| !line.is_empty()));
+    Error::new(lines.join(" ").trim_start_matches("error: ")).fix("`hotshard COMMAND --help` lists the flags")
+}
+
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let done = |()| Outcome::Done;
-    let outcome = match Cli::parse().command {
+    let wants_json = std::env::args_os().any(|word| word == "--json");
+    let command = Cli::try_parse().map(|cli| cli.command).unwrap_or_else(|why| {
+        if wants_json && why.use_stderr() {
+            console::error_as_json(&misuse(&why));
+        }
+        why.exit()
+    });
+    let outcome = match command {
         Command::Design(args) => args.execute(),
         Command::Run(args) => args.execute(),
         Command::Compare(args) => args.execute(),
         Command::Advise(args) => args.execute(),
         Command::Headroom(args) => args.execute(),
         Command::Sweep(args) => args.execute(),
+        Command::Diff(args) => args.execute(),
+        Command::Guide => console::print(hotshard::GUIDE).map(done),
         Command::Code(args) => args.execute().map(done),
         Command::Check(args) => args.execute().map(done),
         Command::Locate(args) => args.execute().map(done),
@@ -108,6 +136,9 @@ pub fn main() -> ExitCode {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::NotPassed) => ExitCode::from(1),
         Err(error) => {
+            if wants_json {
+                console::error_as_json(&error);
+            }
             console::error(&error);
             ExitCode::from(2)
         }

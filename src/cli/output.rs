@@ -22,6 +22,9 @@ pub(super) struct Output {
     /// Print the result as JSON and nothing else; write no files unless --out is given
     #[arg(long)]
     pub json: bool,
+    /// With --json: only the verdict, what a search found and each run's main figures
+    #[arg(long, requires = "json")]
+    short: bool,
     /// Print the verdict and the table as Markdown; write no files unless --out is given
     #[arg(long, conflicts_with = "json")]
     markdown: bool,
@@ -65,7 +68,7 @@ impl Output {
         let page = saved.as_ref().ok().and_then(Option::as_deref);
         let detail = if self.details { Detail::Full } else { Detail::Brief };
         if self.json {
-            console::print(&report.json()?)?;
+            console::print(&if self.short { report.short_json() } else { report.json() }?)?;
         } else if self.markdown {
             console::print(&report.markdown(detail))?;
         } else {
@@ -120,7 +123,7 @@ fn command() -> String {
         match word.split_once('=').map_or((word.as_str(), false), |(flag, _)| (flag, true)) {
             ("--threads" | "--out", false) => drop(given.next()),
             ("--merge", _) => while given.next_if(|file| !file.starts_with("--")).is_some() {},
-            ("--threads" | "--out" | "--json" | "--markdown" | "--png" | "--details" | "--strict", _) => {}
+            ("--threads" | "--out" | "--json" | "--short" | "--markdown" | "--png" | "--details" | "--strict", _) => {}
             _ => words.push(quoted(&word)),
         }
     }

@@ -1,7 +1,9 @@
 //! The flags that change a scenario.
 
+use hotshard::files::{Disk, Files};
 use hotshard::{Error, Result, Scenario, split_setting};
 use std::path::Path;
+use std::sync::Arc;
 
 #[derive(clap::Args)]
 pub(super) struct Settings {
@@ -26,11 +28,11 @@ impl Settings {
 
     /// Reads a scenario and changes it.
     pub fn load(&self, file: &Path) -> Result<Scenario> {
-        if is_json(file) {
-            let fix = "give a saved result to `hotshard compare`, or a table definition to `hotshard init`";
-            return Err(Error::new("a scenario is a TOML file, not JSON").fix(fix).in_file(file));
-        }
-        let mut scenario = Scenario::load(file)?;
+        self.load_from(Arc::new(Disk), file)
+    }
+
+    pub fn load_from(&self, files: Arc<dyn Files>, file: &Path) -> Result<Scenario> {
+        let mut scenario = Scenario::load_from(files, file)?;
         self.unset.iter().try_for_each(|path| scenario.unset(path))?;
         for setting in &self.set {
             let (path, value) = split_setting(setting).ok_or_else(|| {

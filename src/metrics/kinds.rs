@@ -217,6 +217,8 @@ words! {
         ThrottlesMissing,
         /// A new global index is being filled.
         IndexBuild,
+        /// No workload writes an index's key, so it stays empty.
+        UntestedIndex,
     }
 }
 

@@ -8,6 +8,7 @@ mod setting;
 mod shard;
 mod step;
 mod trials;
+mod unwritten;
 mod workload;
 
 pub(crate) use prices::{OwnPrices, Prices, TablePrices};

@@ -46,7 +46,7 @@ impl Report<'_> {
     pub fn terminal(&self, detail: Detail, page: Option<&Path>) -> String {
         let hint = if detail == Detail::Brief { " `--details` prints it here." } else { "" };
         let whole = |body: Vec<Section>| {
-            let verdict = Section { heading: runs::title(&self.runs), ..judgement::verdict(self.results) };
+            let verdict = Section { heading: self.title(), ..judgement::verdict(self.results) };
             let saved = page.map(|page| match self.results.designs.is_empty() {
                 true => format!("The full report is {}.{hint}", page.display()),
                 false => format!(

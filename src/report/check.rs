@@ -35,7 +35,17 @@ pub fn check(scenario: &Scenario) -> Result<Checked> {
     sections.extend(described.into_iter().map(|(heading, lines)| Section::new(heading, Block::bullets(lines))));
     sections.push(Section::new("Strategies that `compare` runs, and what each changes", strategies));
     let notes = judgement::notes(plans.iter().map(|plan| (&plan.strategy, &plan.notes)));
-    Ok(Checked { notes: notes.iter().map(Item::sentence).collect(), name: as_written.scenario, sections })
+    let unwritten = as_written.unwritten_indexes().into_iter().map(|index| {
+        format!(
+            "No workload writes `{}`, so the index `{}` stays empty and costs nothing here.",
+            index.attribute, index.name
+        )
+    });
+    Ok(Checked {
+        notes: unwritten.chain(notes.iter().map(Item::sentence)).collect(),
+        name: as_written.scenario,
+        sections,
+    })
 }
 
 fn check_model(file: &Scenario) -> Result<Checked> {
@@ -54,6 +64,18 @@ impl Checked {
     /// What the command prints, with ANSI colour codes.
     pub fn terminal(&self) -> String {
         terminal::render(&self.sections)
+    }
+
+    /// The same as `{ "valid": true, "name", "notes", "description" }`, where the last has the lines under each heading.
+    pub fn json(&self) -> serde_json::Value {
+        let lines = |section: &Section| {
+            let items = section.blocks.iter().flat_map(|it| if let Block::List(items) = it { &items[..] } else { &[] });
+            let line = |item: &Item| [vec![item.sentence()], item.details.clone()].concat().join("; ");
+            Vec::from_iter(items.map(line))
+        };
+        let headed = self.sections.iter().filter(|section| !section.heading.is_empty());
+        let description = indexmap::IndexMap::<_, _>::from_iter(headed.map(|it| (&it.heading, lines(it))));
+        serde_json::json!({ "valid": true, "name": self.name, "notes": self.notes, "description": description })
     }
 
     /// The same as Markdown.

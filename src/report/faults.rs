@@ -21,9 +21,13 @@ impl<'a> Site<'a> {
         match bottleneck {
             Some(Bottleneck { subject, direction: Some(direction), .. }) => Self::Resource(subject, *direction),
             Some(Bottleneck { subject, .. }) => Self::Workload(subject),
-            None if run.workloads.contains_key(&problem.subject) => Self::Workload(&problem.subject),
-            None => Self::Resource(&problem.subject, Direction::Write),
+            None => Self::named(&problem.subject, run),
         }
+    }
+
+    /// A workload, or else a resource's writes.
+    pub fn named(name: &'a str, run: &RunResult) -> Self {
+        if run.workloads.contains_key(name) { Self::Workload(name) } else { Self::Resource(name, Direction::Write) }
     }
 
     /// Such as "Orders writes".

@@ -14,6 +14,11 @@ pub(super) fn render(title: &str, sections: &[Section]) -> String {
     paragraphs.join("\n\n") + "\n"
 }
 
+/// A whole report that is one sentence.
+pub(super) fn line(title: &str, sentence: &str) -> String {
+    format!("**{}:** {}\n", escape(title), prose(sentence))
+}
+
 fn block(block: &Block) -> String {
     match block {
         Block::Lead(text) => format!("**{}**", prose(text)),

@@ -13,6 +13,7 @@ mod markdown;
 mod runs;
 pub(crate) mod section;
 mod shell;
+mod short;
 mod terminal;
 mod verdict;
 
@@ -23,7 +24,9 @@ use crate::study::Results;
 use html::Page;
 use runs::Run;
 use section::comparison::{comparison, one_run_of_each};
-use section::{Item, Section, cost::cost, design, details, judgement, observed::observed, search, spells::spells};
+use section::{
+    Block, Item, Section, cost::cost, design, details, judgement, observed::observed, search, spells::spells,
+};
 
 /// Candidates listed where a reader has to scroll past them.
 const MOST_CANDIDATES_IN_TEXT: usize = 30;
@@ -71,7 +74,20 @@ pub struct Report<'a> {
 impl<'a> Report<'a> {
     /// The report of these results.
     pub fn new(results: &'a Results) -> Self {
-        Self { results, runs: runs::labelled(&results.runs), command: None, scenario: None }
+        let mut runs = runs::labelled(&results.runs);
+        if let (Some(_), [before, after]) = (&results.diff, &mut runs[..]) {
+            (before.label, after.label) = ("before".to_owned(), "after".to_owned());
+        }
+        Self { results, runs, command: None, scenario: None }
+    }
+
+    fn title(&self) -> String {
+        runs::title(self.own_runs())
+    }
+
+    /// All but the design from before a change.
+    fn own_runs(&self) -> &[Run<'a>] {
+        self.runs.get(self.results.own_position()..).unwrap_or_default()
     }
 
     /// Gives the command that made the results, which the page shows as the way to reproduce them.
@@ -87,20 +103,27 @@ impl<'a> Report<'a> {
 
     /// The text of `--markdown`.
     pub fn markdown(&self, detail: Detail) -> String {
+        if self.results.is_quiet() && detail == Detail::Brief {
+            return markdown::line(&self.title(), &self.results.verdict().join(" "));
+        }
         let mut sections = vec![judgement::verdict(self.results)];
         match detail {
             Detail::Brief if self.results.is_search() => sections.extend(self.answer()),
             Detail::Brief => sections.extend(self.answer().into_iter().chain([judgement::problems(&self.runs)])),
             Detail::Full => sections.extend(self.in_full()),
         }
-        markdown::render(&runs::title(&self.runs), &sections)
+        sections.push(Section::new("Notes", Block::list(self.note_items())));
+        markdown::render(&self.title(), &sections)
     }
 
     /// The text of `result.json`. It is on one line, since its series would take a line for each number.
     pub fn json(&self) -> Result<String> {
-        let text =
-            serde_json::to_string(self.results).map_err(|why| Error::new(format!("cannot write JSON: {why}")))?;
-        Ok(text + "\n")
+        Ok(serde_json::to_string(self.results).map_err(not_json)? + "\n")
+    }
+
+    /// The text of `--json --short`: the `verdict`, what a search found, and each run's main figures.
+    pub fn short_json(&self) -> Result<String> {
+        Ok(format!("{}\n", short::of(self.results, serde_json::to_value(self.results).map_err(not_json)?)))
     }
 
     /// The text of `report.html`: one page that holds all that it needs, charts included.
@@ -133,23 +156,24 @@ impl<'a> Report<'a> {
     }
 
     fn note_items(&self) -> Vec<Item> {
-        judgement::notes(self.runs.iter().map(|run| (&run.label, &run.result.notes)))
+        judgement::notes(self.own_runs().iter().map(|run| (&run.label, &run.result.notes)))
     }
 
     /// Why the result did not pass, for a reader who sees none of the report.
     pub fn failures(&self) -> Vec<String> {
-        match self.results.sweep {
-            _ if self.results.passed() => Vec::new(),
-            Some(_) => self.results.verdict().into_iter().take(1).collect(),
-            None => judgement::misses(&self.runs).iter().map(Item::sentence).collect(),
+        match self.results {
+            results if results.passed() => Vec::new(),
+            Results { sweep: Some(_), .. } => self.results.verdict().into_iter().take(1).collect(),
+            Results { diff: Some(diff), .. } => diff.regressions.iter().map(|it| it.message.clone()).collect(),
+            _ => judgement::misses(&self.runs).iter().map(Item::sentence).collect(),
         }
     }
 
-    /// Why `--strict` fails it. A search is asked about the design as it stands, which is its first run.
+    /// Why `--strict` fails it. A search is asked about the design as it stands.
     pub fn strict_failures(&self) -> Vec<String> {
         let asked = if self.results.is_search() { 1 } else { self.runs.len() };
         let worst = |run: &Run| Some(Item::new(&run.label, &run.result.problems.first()?.message).sentence());
-        self.runs.iter().take(asked).filter_map(worst).collect()
+        self.own_runs().iter().take(asked).filter_map(worst).collect()
     }
 
     /// The table behind the verdict, or what a search found.
@@ -181,6 +205,10 @@ impl<'a> Report<'a> {
         let runs = &self.runs;
         [details::workloads(runs), details::resources(runs), details::hot_keys(runs), cost(runs, true)]
     }
+}
+
+fn not_json(why: serde_json::Error) -> Error {
+    Error::new(format!("cannot write JSON: {why}"))
 }
 
 /// A series' value at a step; a series that ends early is 0 from there on.

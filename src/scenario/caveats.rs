@@ -2,13 +2,13 @@
 
 use super::strategy::Strategy;
 use super::workloads::takes_order;
-use crate::engine::{Condition, KeyAttribute};
+use crate::engine::Condition;
 use crate::plan::{Assignment, Knowledge, Op, Plan, Shard, SuffixKind, Workload};
 use crate::retention::{Use, are_keys_unique, key_templates, uses_of};
 use crate::workload::{Draw, Format, Order, Slot, Template};
 
 pub(super) fn of(plan: &Plan, strategy: &Strategy) -> Vec<String> {
-    let mut notes: Vec<String> = unwritten_indexes(plan).chain(plan.workloads.iter().flat_map(stale_times)).collect();
+    let mut notes: Vec<String> = plan.workloads.iter().flat_map(stale_times).collect();
     if strategy.spec.order.is_some() && !plan.workloads.iter().any(takes_order) {
         notes.push(
             "The order changes nothing here: it applies to write loads with `count` or `file`, and there is none."
@@ -57,25 +57,6 @@ pub(super) fn of(plan: &Plan, strategy: &Strategy) -> Vec<String> {
         }
     }
     notes
-}
-
-/// An index whose key is misspelt is valid, empty and free.
-fn unwritten_indexes(plan: &Plan) -> impl Iterator<Item = String> {
-    plan.tables.iter().enumerate().flat_map(|(table, config)| {
-        let writes =
-            uses_of(&plan.workloads, table).into_iter().filter(|(_, step)| matches!(step.op, Op::Put | Op::Update));
-        let written: Vec<&Assignment> = writes.flat_map(|(_, step)| step.attributes.iter().chain(&step.set)).collect();
-        config.schema.indexes.iter().enumerate().filter_map(move |(position, index)| {
-            let is_missing = |key: &&KeyAttribute| written.iter().all(|attribute| attribute.name != key.name);
-            let key =
-                index.partition_key.iter().chain(&index.sort_key).find(is_missing).filter(|_| !written.is_empty())?;
-            let name = config.resource_name(Some(position));
-            Some(format!(
-                "No workload writes `{}`, so the index `{name}` stays empty and costs nothing here.",
-                key.name
-            ))
-        })
-    })
 }
 
 /// `set = { updated_at = "{now}" }` under `pick` writes the picked operation's time again, which moves no index entry.

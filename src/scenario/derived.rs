@@ -19,16 +19,21 @@ pub(crate) struct Edit {
     pub value: Option<Value>,
 }
 
+impl Edit {
+    pub fn apply_to(&self, settings: &mut Table) -> Result<()> {
+        match &self.value {
+            Some(value) => document::set(settings, &self.path, value.clone())?,
+            None => drop(document::remove(settings, &self.path)),
+        }
+        Ok(())
+    }
+}
+
 impl Scenario {
     /// `strategy`, with a `set` and an `unset` that also make these edits.
     pub(crate) fn edited(&self, strategy: &Strategy, edits: &[Edit]) -> Result<Strategy> {
         let mut wanted = self.document_under(strategy)?.0;
-        for Edit { path, value } in edits {
-            match value {
-                Some(value) => document::set(&mut wanted, path, value.clone())?,
-                None => drop(document::remove(&mut wanted, path)),
-            }
-        }
+        edits.iter().try_for_each(|edit| edit.apply_to(&mut wanted))?;
         let spec = reaching(&self.document_under(&Strategy::as_written())?.0, &wanted, &strategy.spec);
         Ok(Strategy { name: strategy.name.clone(), spec })
     }

@@ -16,6 +16,7 @@ mod pace;
 mod path;
 mod prices;
 mod reads;
+mod resolved;
 mod schema;
 mod scope;
 mod selection;
@@ -82,8 +83,10 @@ impl Scenario {
             Error::new(format!("a scenario has at most {} MB, and this file has more", most_bytes >> 20))
                 .fix("keep keys and items in a file of their own; `hotshard init FILE` makes a scenario that reads it")
         };
-        let text = file.open()?.read_whole_or(MOST_SCENARIO_BYTES, too_large)?;
-        Self::from_text(file, &text)
+        let source = file.open()?;
+        let scenario =
+            source.read_whole_or(MOST_SCENARIO_BYTES, too_large).and_then(|text| Self::from_text(file.clone(), &text));
+        scenario.map_err(|error| of_another_kind(&file).unwrap_or(error))
     }
 
     /// Reads a scenario from text. Its file paths are relative to the working directory.
@@ -268,6 +271,21 @@ impl Scenario {
             None => error.in_file(&self.file.path),
         }
     }
+}
+
+/// For a file that could not be read as a scenario, and whose name says that it is something else.
+fn of_another_kind(file: &Location) -> Option<Error> {
+    let extension = file.extension();
+    let fix = match &*extension {
+        "json" => {
+            "give a saved result to `hotshard compare`; from anything else, `hotshard init FILE` makes a scenario"
+        }
+        "tf" | "hcl" | "tfstate" | "yaml" | "yml" | "template" | "csv" | "tsv" | "jsonl" | "ndjson" | "log" | "ion" => {
+            "`hotshard init FILE > scenario.toml` makes one from a table's definition, a file of items or a log"
+        }
+        _ => return None,
+    };
+    Some(Error::new(format!("a scenario is a TOML file, not a `.{extension}` file")).fix(fix).in_file(&file.path))
 }
 
 /// Whether the strategy's own `order` or `shard` takes the place of the setting at `path`.

@@ -8,6 +8,7 @@ mod consumers;
 mod cost;
 mod design;
 pub(crate) mod designer;
+pub(crate) mod diff;
 pub(crate) mod headroom;
 mod incident;
 pub(crate) mod judge;

@@ -1,6 +1,6 @@
 //! `report.html` in a real browser. It needs Chromium, pdftotext, Node.js, and `npm ci` in `tests/node`.
 
-use crate::workspace::{AWKWARD_NAMES, HOT_KEY, Ran, Workspace};
+use crate::workspace::{AWKWARD_NAMES, HOT_KEY, Ran, SPREAD, Workspace};
 use serde_json::{Value, json};
 
 /// What a script of `tests/node` saw of the page that `command` writes. The page logs and fetches nothing.
@@ -47,8 +47,13 @@ fn a_run_says_what_was_simulated_and_twelve_workloads_read_as_quickly_as_two() {
     assert_shows(&two, &["Orders: keyed by pk", "write: put on Orders", "The hash is unofficial", "partition_slack"]);
     assert_shows(&two, &["throttled writes from the start to the end of the run", "Orders reads: demand on"]);
     assert_eq!([&two["openCharts"], &twelve["openCharts"]], [&json!(["heat-map-orders-writes"]); 2]);
-    let at_fault = json!(["heat-map-orders-writes", "load-orders-writes", "refusals-orders", "timeline-write"]);
-    assert_eq!([&two["printedCharts"], &twelve["printedCharts"]], [&at_fault; 2]);
+    let printed =
+        ["heat-map-orders-writes", "load-orders-writes", "heat-map-orders-reads", "refusals-orders", "timeline-write"];
+    assert_eq!([&two["printedCharts"], &twelve["printedCharts"]], [&json!(printed); 2]);
+    assert!(twelve["printedOnceOpened"].as_array().unwrap().contains(&json!("timeline-w9")));
+    assert_eq!(two["copied"], "hotshard advise s.toml\n");
+    let text = two["openText"].as_str().unwrap();
+    assert!(text.find("throttled writes from").unwrap() < text.find("Point at a cell").unwrap(), "{text}");
     let [short, long] = [two, twelve].map(|seen| seen["height"].as_f64().unwrap());
     assert!(long < 1.25 * short, "{long} pixels against {short}");
 }
@@ -81,6 +86,14 @@ fn advice_opens_with_its_plan() {
     let seen = read(&warm_key(), "advise s.toml", "heat-map-orders-writes");
     let text = seen["openText"].as_str().unwrap();
     assert!(text.find("[strategies.").unwrap() < text.find("Contents").unwrap(), "{text}");
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn a_warning_opens_with_its_own_chart() {
+    // 500 writes a second take 98% of the table's capacity, and an eighth of each partition.
+    let flags = "--set workloads.w.arrivals=even --set tables.T.capacity={write=510,read=10000} --set horizon=0s";
+    assert_shows(&read(SPREAD, &format!("run s.toml {flags}"), "capacity-t-writes"), &["little to spare"]);
 }
 
 #[test]

@@ -20,6 +20,8 @@ mod output_folder;
 mod page;
 mod report;
 mod report_verdict;
+mod review;
+mod scripting;
 mod search;
 mod simulation;
 mod suffixes;

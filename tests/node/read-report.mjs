@@ -49,7 +49,7 @@ function chartFaults(isDark) {
 function markEnds() {
   const style = "font-size: 3px; white-space: nowrap";
   const mark = (textContent) => Object.assign(document.createElement("span"), { textContent, style });
-  const wholes = [...document.querySelectorAll("table, .tile:not(.screen-only *)")];
+  const wholes = [...document.querySelectorAll("table, .tile:not(.unprinted *)")];
   wholes.forEach((whole, number) => {
     (whole.querySelector("th") ?? whole).prepend(mark(` start${number}x `));
     (whole.querySelector("tbody tr:last-child td:last-child") ?? whole).append(mark(` end${number}x `));
@@ -78,6 +78,10 @@ await report(async (open) => {
     height: document.documentElement.scrollHeight,
     injected: document.querySelectorAll("img, i").length,
   }));
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.getByRole("button", { name: "Copy" }).first().click();
+  await page.getByRole("button", { name: "Copied" }).waitFor();
+  const copied = await page.evaluate(() => navigator.clipboard.readText());
   const faults = await paperFaults(page);
   await page.reload();
   await page.evaluate(axe.source);
@@ -93,11 +97,13 @@ await report(async (open) => {
     ];
     faults.push(...found.map((fault) => `${width} ${colorScheme}: ${fault}`));
   }
+  await page.evaluate(() => document.querySelectorAll(".unprinted").forEach((fold) => (fold.open = false)));
   await page.setViewportSize({ width: A4_LESS_MARGINS, height: 800 });
   await page.emulateMedia({ media: "print" });
   faults.push(...(await page.evaluate(layoutFaults)).map((fault) => `paper: ${fault}`));
-  const printedCharts = await page.evaluate(() =>
-    [...document.querySelectorAll("figure")].filter((it) => it.checkVisibility()).map((it) => it.id),
-  );
-  return { ...seen, printedCharts, faults: [...new Set(faults)] };
+  const shownCharts = () => [...document.querySelectorAll("figure")].filter((it) => it.checkVisibility()).map((it) => it.id);
+  const printedCharts = await page.evaluate(shownCharts);
+  await page.evaluate(() => document.querySelectorAll(".unprinted").forEach((fold) => (fold.open = true)));
+  const printedOnceOpened = await page.evaluate(shownCharts);
+  return { ...seen, copied, printedCharts, printedOnceOpened, faults: [...new Set(faults)] };
 });

@@ -11,12 +11,15 @@ use crate::report::runs::Run;
 use crate::service::LimitKind;
 use crate::study::traffic::Traffic;
 
-/// None unless the limit was passed or moved: one that sits far above the load has nothing to show.
+/// A verdict may warn of a load that is this near its limit.
+const NEAR: f64 = 0.9;
+
+/// None unless the limit was neared or moved: one that sits far above the load has nothing to show.
 pub(super) fn draw(runs: &[Run], subject: &Subject, width: Width) -> Option<Sheet> {
     let matters = |traffic: &Traffic| {
         let capacity = traffic.capacity();
         let (limits, peak) = (&capacity.units_per_s, capacity.peak_consumed_per_s.max(capacity.peak_demand_per_s));
-        limits.iter().any(|&limit| limit != limits[0] || peak > limit as f64)
+        limits.iter().any(|&limit| limit != limits[0] || peak > NEAR * limit as f64)
     };
     subject.by_run.iter().flatten().find(|traffic| matters(traffic))?;
     let mut sheet = Sheet::new(

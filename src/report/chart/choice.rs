@@ -3,12 +3,13 @@
 use super::finished::{Chart, Kind};
 use crate::metrics::problem::BottleneckKind;
 use crate::report::faults::{Fault, Site};
+use crate::report::verdict::site_of_warning;
 use crate::study::Results;
 
 /// Past this, a folder would bury the charts that matter.
 const MOST_FILES_OF_ANY_CHART: usize = 12;
 
-/// The picture of a search; or of what the verdict blames; or else of the busiest resource.
+/// The picture of a search; or of what the verdict blames or warns of; or else of the busiest resource.
 pub fn opening<'a>(charts: &'a [Chart<'a>], results: &Results, faults: &[Fault]) -> Option<&'a Chart<'a>> {
     let of_kind = |kinds: &[Kind]| charts.iter().find(|chart| kinds.contains(&chart.kind));
     // A design may hold as it stands, and fail only at the margin.
@@ -18,9 +19,14 @@ pub fn opening<'a>(charts: &'a [Chart<'a>], results: &Results, faults: &[Fault])
         explaining(charts, Site::of(problem, main, results.runs.first()?), main.map(|it| it.kind))
     };
     let of_fault = || faults.first().and_then(|fault| explaining(charts, fault.site, fault.kind));
-    let of_life = || results.runs.first()?.later_failure().and_then(|_| of_kind(&[Kind::Life]));
+    let of_life = || results.own_run()?.later_failure().and_then(|_| of_kind(&[Kind::Life]));
     let of_busiest = || of_kind(&[Kind::HeatMap]);
-    of_kind(&[Kind::Sweep, Kind::Headroom]).or_else(of_life).or_else(of_advice).or_else(of_fault).or_else(of_busiest)
+    let of_warning = || {
+        let (site, limit) = results.runs.iter().skip(results.own_position()).find_map(site_of_warning)?;
+        explaining(charts, site, limit)
+    };
+    let of_trouble = || of_life().or_else(of_advice).or_else(of_fault).or_else(of_warning);
+    of_kind(&[Kind::Sweep, Kind::Headroom]).or_else(of_trouble).or_else(of_busiest)
 }
 
 /// The chart that shows this limit being reached.

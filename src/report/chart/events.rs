@@ -60,9 +60,12 @@ impl<'a> Events<'a> {
 
     /// Adds its kinds to the legend, and places the panels with room for the strip.
     pub fn plots(&self, sheet: &mut Sheet, panels: Vec<Panel>) -> Vec<Plot> {
+        self.plots_in(Grid::of(panels.len()), sheet, panels)
+    }
+
+    pub fn plots_in(&self, grid: Grid, sheet: &mut Sheet, panels: Vec<Panel>) -> Vec<Plot> {
         sheet.legend(self.kinds.clone());
-        sheet
-            .plots(panels, Grid { strip_height: ROW_HEIGHT * self.kinds.len() as i32, ..Grid::of(self.by_panel.len()) })
+        sheet.plots(panels, Grid { strip_height: ROW_HEIGHT * self.kinds.len() as i32, ..grid })
     }
 
     pub fn draw(&self, sheet: &mut Sheet, plots: &[Plot]) {

@@ -7,11 +7,13 @@ use crate::metrics::result::SeriesRow;
 use crate::report::at;
 use crate::report::labels::partition_labels;
 use crate::study::traffic::Traffic;
-use crate::text::short_key;
+use crate::text::{printable, short_key};
 use indexmap::IndexSet;
 
 /// A lone hot cell of this size still catches the eye.
 const SMALLEST_CELL_PIXELS: f64 = 3.0;
+/// A row of this height can be told from its neighbours, and tapped, on a phone.
+pub(super) const THINNEST_BAND_PIXELS: i32 = 8;
 /// Where no key has this share of a cell's demand, its hottest is only the first among equals.
 const LEAST_SHARE_TO_NAME: f64 = 0.02;
 
@@ -58,7 +60,7 @@ impl Cells {
         let mut cell_pixels = SMALLEST_CELL_PIXELS;
         let (steps_a_column, bands) = loop {
             let columns = fitting(steps, plot.x(end_s) - plot.area.left, cell_pixels);
-            let bands = fitting(lanes, plot.area.height(), cell_pixels);
+            let bands = fitting(lanes, plot.area.height(), cell_pixels.max(THINNEST_BAND_PIXELS.into()));
             if columns * bands <= most_cells {
                 break (steps.div_ceil(columns), bands);
             }
@@ -126,7 +128,12 @@ impl Cells {
         let describe = |cell: &Cell| {
             let Some((row, step)) = cell.source else { return [0; 4] };
             let row = &traffic.resource.series.rows[row];
-            let key = traffic.direction.series(row).hottest_key.get(step).map_or(String::new(), |key| short_key(key));
+            let key = traffic
+                .direction
+                .series(row)
+                .hottest_key
+                .get(step)
+                .map_or(String::new(), |key| printable(&short_key(key)));
             let [name, key] = [capitalised(&row_name(row, &labels)), key].map(|text| texts.insert_full(text).0 as u64);
             [name, cell.demand.ceil() as u64, cell.refusals, key]
         };

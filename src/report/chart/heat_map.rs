@@ -3,8 +3,8 @@
 use super::axis::Axis;
 use super::drawing::{Rect, Shape};
 use super::events::Events;
-use super::heat_cells::{Cell, Cells, lane_count};
-use super::sheet::{Panel, PanelTitle, Plot, Sheet, Width};
+use super::heat_cells::{Cell, Cells, THINNEST_BAND_PIXELS, lane_count};
+use super::sheet::{Grid, Panel, PanelTitle, Plot, Sheet, Width};
 use super::style::{HEAT, Mark, PALE_GREY, PAPER};
 use super::subject::{Subject, longest_s};
 use crate::format::number;
@@ -27,6 +27,8 @@ const SHADES: [&str; HEAT.len()] = [
     "over 400%",
 ];
 const FIRST_WARM_SHADE: usize = 5;
+/// The plot grows to hold this many rows. Past it, neighbouring partitions share one.
+const MOST_BANDS: usize = 40;
 /// Rows thinner than this are not ruled off, or the rules would hide them.
 const THINNEST_RULED_ROW: i32 = 7;
 
@@ -52,7 +54,11 @@ pub(super) fn draw(runs: &[Run], subject: &Subject, most_cells_a_panel: usize, w
         x: Axis::of_run(run.result, longest_s(runs)),
         y: partition_axis(traffic.as_ref()),
     };
-    let plots = events.plots(&mut sheet, runs.iter().zip(&subject.by_run).map(panel).collect());
+    let lanes = subject.by_run.iter().flatten().map(|it| lane_count(&it.resource.series.rows)).fold(1, usize::max);
+    let bands = lanes.div_ceil(lanes.div_ceil(MOST_BANDS)) as i32;
+    let grid = Grid::of(runs.len());
+    let grid = Grid { plot_height: grid.plot_height.max(bands * THINNEST_BAND_PIXELS), ..grid };
+    let plots = events.plots_in(grid, &mut sheet, runs.iter().zip(&subject.by_run).map(panel).collect());
     for (position, ((plot, run), traffic)) in plots.iter().zip(runs).zip(&subject.by_run).enumerate() {
         let Some(traffic) = traffic else {
             sheet.remark(plot, "no demand");

@@ -28,9 +28,9 @@ pub(super) fn fold(summary: &str, body: Markup) -> Markup {
     html! { @if !body.0.is_empty() { details { summary { (prose(summary)) } (body) } } }
 }
 
-/// Left out of print. Nothing where there is no body.
-pub(super) fn screen_only(body: Markup) -> Markup {
-    html! { @if !body.0.is_empty() { div.screen-only { (body) } } }
+/// On paper only if the reader has opened it. Nothing where there is no body.
+pub(super) fn unprinted_fold(summary: &str, body: Markup) -> Markup {
+    html! { @if !body.0.is_empty() { details.unprinted { summary { (prose(summary)) } (body) } } }
 }
 
 fn list(items: &[Item]) -> Markup {

@@ -48,7 +48,7 @@ pub(super) fn render(title: &str, opening: Markup, mut chapters: Vec<Chapter>) -
                     div #tip role="status" {}
                 }
                 footer { "Simulated by hotshard " (env!("CARGO_PKG_VERSION")) }
-                script { (PreEscaped(include_str!("heat-map.js"))) (PreEscaped(include_str!("print.js"))) }
+                script { (PreEscaped(include_str!("heat-map.js"))) (PreEscaped(include_str!("print.js"))) (PreEscaped(include_str!("copy.js"))) }
             }
         }
     };

@@ -68,6 +68,7 @@ fn figure(chart: &Chart, is_brief: bool, recommended: Option<&str>) -> Markup {
     html! {
         figure id=(chart.name) {
             figcaption { strong { (printable(title)) } span.note { (printable(&captions.join(" "))) } }
+            @if tiles.iter().any(|tile| tile.hover.is_some()) { p.note.hint { "Point at a cell, or tap it, for its load and its hottest key." } }
             ul.legend { @for (mark, label) in legend { li { (mark.svg()) (printable(label)) } } }
             (grid(open))
             @if !folded.is_empty() { details.more { summary { (folded.len()) " more runs" } (grid(folded)) } }

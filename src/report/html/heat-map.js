@@ -20,9 +20,9 @@
 
   function clock(seconds, panel) {
     if (panel.start_s) return `${new Date(1000 * (panel.start_s + seconds)).toISOString().slice(11, 19)} UTC`;
-    if (panel.elapsed_s <= 300) return `${figure(seconds)} s`;
-    const twoDigits = (value) => String(Math.floor(value) % 60).padStart(2, "0");
-    return `${Math.floor(seconds / 3600)}:${twoDigits(seconds / 60)}:${twoDigits(seconds)}`;
+    if (panel.elapsed_s <= 300 || seconds < 1) return `${figure(seconds)} s`;
+    const parts = [[seconds / 3600, "h"], [(seconds / 60) % 60, "min"], [seconds % 60, "s"]];
+    return parts.filter(([count]) => count >= 1).map(([count, unit]) => `${Math.floor(count)} ${unit}`).join(" ");
   }
 
   function describe(panel, column, band) {
@@ -30,7 +30,7 @@
     const [from, until] = [column, column + 1].map((edge) => Math.min(edge * panel.column_s, panel.elapsed_s));
     return [
       panel.texts[partition],
-      `Time: ${clock(from, panel)} to ${clock(until, panel)}`,
+      `Time: ${clock(from, panel)} to ${clock(until, panel)}${panel.start_s ? "" : " into the run"}`,
       `Peak load: ${figure(demand)} ${panel.direction} units/s, ${figure((100 * demand) / panel.ceiling)}% of the ceiling`,
       `Refusals: ${figure(refusals)}`,
       `Hottest key: ${panel.texts[key] || "none stood out"}`,

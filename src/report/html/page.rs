@@ -1,6 +1,6 @@
 //! What the page holds, in its order: the answer, what is behind it, what it rests on, and then everything else.
 
-use super::blocks::{blocks, code, fold, prose, screen_only};
+use super::blocks::{blocks, code, fold, prose, unprinted_fold};
 use super::document::{self, Chapter};
 use super::figures::Figures;
 use super::samples;
@@ -13,7 +13,8 @@ use crate::report::section::comparison::{comparison, one_run_of_each};
 use crate::report::section::key_code::{key_code, runs_with_code};
 use crate::report::section::life::life;
 use crate::report::section::observed::observed;
-use crate::report::section::{Block, Section, cost, design, details, faults, judgement, search};
+use crate::report::section::{Block, Section, cost, design, details, faults, judgement, search, spells};
+use crate::report::verdict::site_of_warning;
 use crate::report::{ChartFormat, File, Report};
 use crate::study::Results;
 use crate::text::{printable, shorten};
@@ -68,7 +69,7 @@ impl<'a> Page<'a> {
             Chapter::new("All figures and charts", self.appendix(figures)),
             Chapter::new("The scenario's file", self.scenarios()),
         ]);
-        document::render(&runs::title(runs), opening, chapters)
+        document::render(&self.report.title(), opening, chapters)
     }
 
     /// The charts that are worth a file beside the page.
@@ -84,10 +85,14 @@ impl<'a> Page<'a> {
     fn opening(&self, fix: Option<Section>, figures: &mut Figures) -> Markup {
         let Self { results, runs, .. } = self;
         let next = self.report.next_step();
+        let when_throttled = spells::of_verdict(self.report.own_runs());
         let is_bad = !results.passed() || (!results.is_search() && runs.iter().all(|run| !run.result.holds));
         html! {
-            p.outline { (design::outline(runs)) }
-            div.answer.is-bad[is_bad] { (blocks(&judgement::verdict(results).blocks)) }
+            p.outline { (design::outline(self.report.own_runs())) }
+            div.answer.is-bad[is_bad] {
+                (blocks(&judgement::verdict(results).blocks))
+                (blocks(&when_throttled.blocks))
+            }
             @if results.designs.is_empty() || is_bad { (figures.in_brief(choice::opening(&self.charts, results, &self.faults))) }
             @if fix.is_some() || !next.is_empty() {
                 section #what-to-do {
@@ -186,26 +191,26 @@ impl<'a> Page<'a> {
                 (self.folded_charts(&format!("Charts of `{name}`"), charts, figures))
             }
             (self.folded_charts("Charts of workloads", self.charts_of(Kind::Timeline), figures))
-            p.note.paper-only { "The charts of what is not at fault are in report.html, and are not printed." }
+            p.note.paper-only { "report.html has more charts of what is not at fault. Unfold them there to print them." }
             @if figures.left_out > 0 {
                 p.note { "To keep this page small, it leaves out " (counted(figures.left_out as f64, "chart")) "." }
             }
         }
     }
 
-    /// Those of a fault, or of a workload that one harms, come first. The others are not printed.
+    /// Those that are printed come first: each heat map, and all of a fault, of a workload that one harms, or of a warning.
     fn folded_charts(&self, summary: &str, charts: Vec<&Chart>, figures: &mut Figures) -> Markup {
-        let shows_fault = |chart: &&Chart| {
-            self.faults.iter().any(|fault| {
-                let mut harmed = fault.harms.iter().map(|harm| Site::Workload(&harm.problem.subject));
-                chart.site.is_some_and(|site| site == fault.site || harmed.any(|it| it == site))
-            })
-        };
-        let (at_fault, healthy): (Vec<_>, Vec<_>) = charts.into_iter().partition(shows_fault);
-        let (at_fault, healthy) = (figures.whole(at_fault), figures.whole(healthy));
-        match at_fault.0.is_empty() {
-            true => screen_only(fold(summary, healthy)),
-            false => fold(summary, html! { (at_fault) (screen_only(healthy)) }),
+        let harmed =
+            self.faults.iter().flat_map(|fault| &fault.harms).map(|harm| Site::Workload(&harm.problem.subject));
+        let warned = self.runs.iter().filter_map(|run| Some(site_of_warning(run.result)?.0));
+        let sites: IndexSet<Site> = self.faults.iter().map(|fault| fault.site).chain(harmed).chain(warned).collect();
+        let is_printed =
+            |chart: &&Chart| chart.kind == Kind::HeatMap || chart.site.is_some_and(|it| sites.contains(&it));
+        let (printed, others): (Vec<_>, Vec<_>) = charts.into_iter().partition(is_printed);
+        let (printed, others) = (figures.whole(printed), figures.whole(others));
+        match printed.0.is_empty() {
+            true => unprinted_fold(summary, others),
+            false => fold(summary, html! { (printed) (unprinted_fold("More charts", others)) }),
         }
     }
 

@@ -1,11 +1,14 @@
 //! The main table: a strategy a row.
 
 use super::{Block, Cell, Column, Section, Table, Tone, throttled_cell, utilisation_cell};
-use crate::format::{self, counted, number};
+use crate::format::{self, any_listed, counted, number};
 use crate::metrics::result::{FindingCode, WorkloadResult};
 use crate::report::runs::{Run, offered, served_share, spread, throttled_share, workload_names};
 use crate::study::traffic::Traffic;
 use indexmap::IndexSet;
+
+/// A workload whose figures are all within this ratio gets no columns.
+const ALIKE: f64 = 1.05;
 
 /// For a search, where a design may hold in this run and fail in others.
 pub fn one_run_of_each(runs: &[Run]) -> Section {
@@ -15,16 +18,21 @@ pub fn one_run_of_each(runs: &[Run]) -> Section {
 
 pub fn comparison(runs: &[Run]) -> Section {
     let heading = if runs.len() == 1 { "Summary" } else { "Comparison" };
-    let names = workload_names(runs, |_| true);
-    Section::new(heading, [table(runs, &names, true)]).with_notes([key(runs)]).with_notes(ratio_note(runs, &names))
+    let differs = |name: &&str| {
+        runs.len() == 1 || widest_spread(runs, name) > ALIKE || runs.iter().any(|run| offered(run, name).is_none())
+    };
+    let (names, alike): (Vec<&str>, Vec<&str>) = by_spread(runs).into_iter().partition(differs);
+    let alike = any_listed(alike.into_iter().map(|name| format!("`{name}`")));
+    let alike = alike.map(|names| format!("Every row is about the same for {names}."));
+    let names = IndexSet::from_iter(names);
+    let notes = [Some(key(runs)), ratio_note(runs, &names), alike].into_iter().flatten();
+    Section::new(heading, [table(runs, &names, true)]).with_notes(notes)
 }
 
 /// The first `runs` of `run_count`, with columns for the workloads whose cost differs most between them.
 pub fn comparison_in_brief(runs: &[Run], run_count: usize, most_workloads: usize, has_key: bool) -> Section {
     let mut names = workload_names(runs, |_| true);
-    names.retain(|name| !workload_columns(runs, name).is_empty());
-    let mut by_spread = Vec::from_iter(names.iter().copied());
-    by_spread.sort_by(|a, b| widest_spread(runs, b).total_cmp(&widest_spread(runs, a)));
+    let by_spread = by_spread(runs);
     names.retain(|name| by_spread.iter().take(most_workloads).any(|kept| kept == name));
     let left_out = [(run_count - runs.len(), "more row"), (by_spread.len() - names.len(), "more workload")];
     let left_out: Vec<String> =
@@ -37,9 +45,22 @@ pub fn comparison_in_brief(runs: &[Run], run_count: usize, most_workloads: usize
 
 const KEY_IN_BRIEF: &str = "Busiest partition: its peak demand against its ceiling.";
 
+/// The workloads that have columns, first the one that differs most between the runs.
+fn by_spread<'a>(runs: &[Run<'a>]) -> Vec<&'a str> {
+    let mut names = Vec::from_iter(workload_names(runs, |_| true));
+    names.retain(|name| !workload_columns(runs, name).is_empty());
+    names.sort_by(|a, b| widest_spread(runs, b).total_cmp(&widest_spread(runs, a)));
+    names
+}
+
 /// How many times dearer or slower a workload is under its worst strategy than under its best.
 fn widest_spread(runs: &[Run], name: &str) -> f64 {
-    let figures: [fn(&WorkloadResult) -> f64; 3] = [|load| load.requests_per_op, units_per_op, |load| load.ended_s];
+    let figures: [fn(&WorkloadResult) -> f64; 4] = [
+        |load| load.requests_per_op,
+        units_per_op,
+        |load| if load.is_finite { load.projected_s.unwrap_or(load.ended_s) } else { 0.0 },
+        |load| served_per_s(load).filter(|_| load.is_closed_loop()).unwrap_or(0.0),
+    ];
     figures.into_iter().map(|figure| spread(runs, name, figure)).fold(1.0, f64::max)
 }
 

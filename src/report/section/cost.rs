@@ -187,11 +187,18 @@ fn strategies(runs: &[Run]) -> Table {
     columns.extend([
         Column::figures("Takes", runs, |run| longest_s(run).map(duration)),
         Column::figures("A month", runs, |run| run.result.cost.month_usd.map(dollars)),
-        of("Once", |cost| Some(cost.once_usd).filter(|&usd| usd > 0.0)),
-        of("on-demand", |cost| month_if(cost, CapacityMode::OnDemand)).under("A month if"),
-        of("fixed", |cost| month_if(cost, CapacityMode::Fixed)).under("A month if"),
-        of("auto-scaled", |cost| month_if(cost, CapacityMode::Autoscaled)).under("A month if"),
+        Column::figures("Pre-warming,\nonce", runs, |run| warming(run, &runs[0])),
     ]);
+    let modes = [
+        ("on-demand", CapacityMode::OnDemand),
+        ("fixed", CapacityMode::Fixed),
+        ("auto-scaled", CapacityMode::Autoscaled),
+    ];
+    for (title, mode) in modes {
+        let month = |run: &Run| month_if(&run.result.cost, mode).map(dollars);
+        let is_in_force = runs.iter().all(|run| month(run) == run.result.cost.month_usd.map(dollars));
+        columns.extend((!is_in_force).then(|| Column::figures(title, runs, month).under("A month if")));
+    }
     let storage = if runs.iter().any(|run| run.result.cost.storage.year_month_usd.is_some()) {
         of("after a year", |cost| cost.storage.year_month_usd).under("Storage a month")
     } else {
@@ -200,6 +207,17 @@ fn strategies(runs: &[Run]) -> Table {
     columns.extend(runs.iter().any(|run| has_storage(&run.result.cost)).then_some(storage));
     columns.retain(Column::has_figures);
     Table { columns }
+}
+
+/// What the first run already pays is no part of another's price.
+fn warming(run: &Run, first: &Run) -> Option<String> {
+    let (usd, first_usd) = (run.result.cost.once_usd, first.result.cost.once_usd);
+    match usd - first_usd {
+        _ if first_usd == 0.0 || run.label == first.label => (usd > 0.0).then(|| dollars(usd)),
+        0.0 => Some("no more".to_owned()),
+        ..0.0 => Some(format!("{} less", dollars(first_usd - usd))),
+        more_usd => Some(format!("{} more", dollars(more_usd))),
+    }
 }
 
 /// A first column for the strategy, where there are several.

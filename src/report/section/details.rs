@@ -6,7 +6,6 @@ use crate::metrics::result::{HotKey, WorkloadResult};
 use crate::report::labels::partition_labels;
 use crate::report::runs::Run;
 use crate::study::traffic::Traffic;
-use crate::text::short_key;
 
 /// The three hottest keys of every resource in every run.
 pub fn hot_keys(runs: &[Run]) -> Section {
@@ -16,7 +15,7 @@ pub fn hot_keys(runs: &[Run]) -> Section {
     let columns = vec![
         Column::words("Strategy", &rows, |(label, ..)| label.to_string()),
         Column::words("Demand", &rows, |(_, traffic, _)| traffic.label()),
-        Column::words("Key", &rows, |(.., hot)| short_key(&hot.key)),
+        Column::words("Key", &rows, |(.., hot)| hot.key.clone()),
         Column::figures("Share", &rows, |(.., hot)| format::share(hot.share)),
         Column::figures("Peak\nunits/s", &rows, |(_, traffic, hot)| {
             Cell::bad_if(hot.peak_units_per_s > traffic.ceiling(), number(hot.peak_units_per_s))

@@ -36,6 +36,17 @@ pub(in crate::report) fn spells_in_brief(run: &RunResult, most: usize) -> Sectio
     Section::new("", stories.map(Block::Text))
 }
 
+/// When the table or index that the verdict blames was throttled.
+pub(in crate::report) fn of_verdict(runs: &[Run]) -> Section {
+    let story = runs.iter().find(|run| !run.result.holds).and_then(|run| {
+        let main = run.result.problems.first()?.bottlenecks.first()?;
+        let resource = run.result.resources.get(&main.subject)?;
+        let story = story(Traffic { name: &main.subject, resource, direction: main.direction? }, run.result)?;
+        Some(if runs.len() == 1 { story } else { format!("Under `{}`, {story}", run.label) })
+    });
+    Section::new("", Block::bullets(story))
+}
+
 pub(super) fn story(traffic: Traffic, run: &RunResult) -> Option<String> {
     let spells = traffic.spells(run.elapsed_s);
     let moment = |at_s: f64| if at_s == 0.0 { "the start".to_owned() } else { run.moment(at_s) };
@@ -64,5 +75,6 @@ fn ending(traffic: Traffic, spell: &Spell, run: &RunResult) -> String {
         Ending::LoadEnded => ", when the load ended".to_owned(),
         Ending::Unexplained => String::new(),
     };
-    format!("to {}{cause}", run.moment(spell.until_s))
+    let origin = if run.is_on_real_clock { "" } else { " into the run" };
+    format!("to {}{origin}{cause}", run.moment(spell.until_s))
 }

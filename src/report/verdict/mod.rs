@@ -1,12 +1,13 @@
 //! The answer, in plain sentences. People act on the first, so it carries whatever could make it mislead.
 
 mod margin;
-mod reservations;
+pub(super) mod reservations;
 
+use super::faults::Site;
 use super::runs::{Run, labelled};
 use super::section::search;
 use crate::format::{self, capitalised, counted, listed, long_span, roughly, tenths, uncapitalised};
-use crate::metrics::problem::ProblemCode;
+use crate::metrics::problem::{BottleneckKind, ProblemCode};
 use crate::metrics::result::{Finding, FindingCode, RunResult};
 use crate::study::Results;
 use indexmap::IndexSet;
@@ -14,12 +15,22 @@ use margin::Margin;
 
 /// A load that ends this much sooner under one strategy than another is worth a sentence.
 const MUCH_SLOWER: f64 = 1.1;
+/// Within this, chance decides which is first.
+const AS_FAST: f64 = 1.02;
 const ONE_TRIAL: &str = "That is one seed and one date. `hotshard advise` tries many.";
 
 impl Results {
+    /// Whether it is a `diff` that takes one line.
+    pub(super) fn is_quiet(&self) -> bool {
+        self.diff.as_ref().is_some_and(|diff| diff.is_quiet())
+    }
+
     /// The answer in a few plain sentences, the most important first.
     pub fn verdict(&self) -> Vec<String> {
-        let of_search = search::verdict(self).map(|sentences| with_doubt(sentences, &self.runs));
+        let of_search = search::verdict(self).map(|sentences| match self.diff {
+            Some(_) => sentences,
+            None => with_doubt(sentences, &self.runs),
+        });
         let mut sentences = of_search.unwrap_or_else(|| match self.runs.as_slice() {
             [run] => of_run(run),
             runs => of_comparison(&labelled(runs)),
@@ -35,6 +46,9 @@ impl Results {
         };
         if let Some((first, basis)) = sentences.first_mut().zip(basis) {
             *first = format!("{basis}, {}", uncapitalised(first));
+        }
+        if self.is_quiet() {
+            return sentences;
         }
         if !guessed.is_empty() {
             sentences.push(format!(
@@ -121,6 +135,12 @@ fn of_run(run: &RunResult) -> Vec<String> {
     [lead].into_iter().chain(others).chain(margin).chain(lasts).chain(luck).collect()
 }
 
+/// What the "but" of a run that holds is about, and the kind of limit there.
+pub(super) fn site_of_warning(run: &RunResult) -> Option<(Site<'_>, Option<BottleneckKind>)> {
+    let of_margin = || Margin::of(run).filter(|it| it.warning().is_some()).map(|it| (it.site, Some(it.kind)));
+    run.holds.then(|| reservations::with_sites(run).into_iter().find_map(|it| it.site).or_else(of_margin))?
+}
+
 /// For a run with no reservation, in which only bulk loads can have been throttled.
 fn all_clear(run: &RunResult) -> String {
     let pushed_back = run.workloads.iter().filter(|(_, load)| load.throttled > 0);
@@ -190,10 +210,11 @@ fn race(runs: &[&Run]) -> Option<String> {
     let (fast, slow) = (timed().min_by(|a, b| a.1.total_cmp(&b.1))?, timed().max_by(|a, b| a.1.total_cmp(&b.1))?);
     let is_one_scenario = runs.iter().all(|run| run.result.scenario == runs[0].result.scenario);
     (is_one_scenario && slow.1 > MUCH_SLOWER * fast.1).then(|| {
+        let fastest = timed().filter(|it| it.1 <= AS_FAST * fast.1).map(|(label, _)| format!("`{label}`"));
+        let fastest = listed(&Vec::from_iter(fastest));
         format!(
-            "the load ends in {} s under `{}`, against {} s under `{}`",
+            "the load ends in {} s under {fastest}, against {} s under `{}`",
             tenths(fast.1),
-            fast.0,
             tenths(slow.1),
             slow.0
         )

@@ -133,7 +133,7 @@ impl<'a> Trials<'a> {
         let is_run_whole = rank == 0 && mended.holds();
         let reported = if is_run_whole { &whole } else { &short };
         let run = || Runner::new(Lines::Goals).run(reported, Conditions::AS_WRITTEN, Detail::Whole);
-        let (run, headroom) = rayon::join(run, || headroom::up_to_first_limit(&short));
+        let (run, headroom) = rayon::join(run, || headroom::up_to_first_limit(&short).map(|it| it.0));
         let (mut run, headroom) = (run?.run.result, headroom?);
         if !is_run_whole {
             run.notes.clear();

@@ -63,9 +63,9 @@ impl Scenario {
     }
 }
 
-/// With no limit but the first.
-pub(super) fn up_to_first_limit(design: &Design) -> Result<LoadHeadroom> {
-    measure(&mut Runner::new(Lines::Goals), design, None, 0.0).map(|it| it.0)
+/// With no limit but the first, and with the run of `design` as it stands.
+pub(super) fn up_to_first_limit(design: &Design) -> Result<(LoadHeadroom, RunResult)> {
+    measure(&mut Runner::new(Lines::Goals), design, None, 0.0)
 }
 
 /// Also gives the run of `design` as it stands. `of` is the position of the one workload to scale. Later limits are

@@ -6,12 +6,11 @@ use crate::metrics::problem::{BottleneckKind, Problem};
 use crate::metrics::result::{Finding, FindingCode, Op, WorkloadResult};
 use crate::plan::{Plan, Workload};
 use crate::study::traffic::Traffic;
-use crate::text::shorten;
+use crate::text::short_key;
 use crate::workload::{Draw, Template};
 
 /// A figure that has risen by less is not what grew.
 pub(super) const GROWN: f64 = 1.15;
-const LONGEST_KEY_CHARS: usize = 80;
 
 /// What the workload behind a failure does more of.
 pub(super) struct Growth<'a> {
@@ -69,7 +68,7 @@ pub(super) fn what_gives_way(then: &Measured, problem: &Problem, splits_are_late
         return format!("`{name}` is asked for {asked} the {} {unit}/s that it has", whole(has));
     }
     let place = match &limit.key {
-        Some(key) => format!("the key `{}` of `{name}` overloads its partition", shorten(key, LONGEST_KEY_CHARS)),
+        Some(key) => format!("the key `{}` of `{name}` overloads its partition", short_key(key)),
         None => format!("a partition of `{name}` is overloaded"),
     };
     let splits = if splits_are_late { "before a split can relieve it" } else { "and splits do not relieve it" };

@@ -2,6 +2,7 @@
 
 pub(crate) mod advice;
 pub(crate) mod designs;
+pub(crate) mod diff;
 pub(crate) mod headroom;
 mod migration;
 pub(crate) mod sweep;
@@ -11,6 +12,7 @@ use crate::files::{Disk, Files, Location};
 use crate::metrics::result::RunResult;
 use advice::{Advice, AdvisedPlan, Waiting};
 use designs::{DesignSearch, KeyDesign};
+use diff::Diff;
 use headroom::LoadHeadroom;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -57,6 +59,9 @@ pub struct Results {
     /// What else `design` found.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub design_search: Option<DesignSearch>,
+    /// What a change does. `runs` has the design before it, unless the scenario is new, and then the design after it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub diff: Option<Diff>,
     /// The limit that its only run hit. With no other run to go by, that is an error.
     #[serde(skip)]
     pub(super) stopped_by: Option<Error>,
@@ -89,6 +94,7 @@ impl Results {
             headroom: None,
             designs: Vec::new(),
             design_search: None,
+            diff: None,
             stopped_by: None,
         }
     }
@@ -139,14 +145,28 @@ impl Results {
         if self.plans().is_empty() { self.savings() } else { self.plans() }
     }
 
-    /// Whether a sweep, `advise`, `headroom` or `design` made it.
+    /// Whether a sweep, `advise`, `headroom`, `design` or `diff` made it.
     pub(crate) fn is_search(&self) -> bool {
-        self.sweep.is_some() || self.advice.is_some() || self.headroom.is_some() || self.design_search.is_some()
+        let Self { sweep, advice, headroom, design_search, diff, .. } = self;
+        sweep.is_some() || advice.is_some() || headroom.is_some() || design_search.is_some() || diff.is_some()
+    }
+
+    /// The position in `runs` of the design as it stands.
+    pub(crate) fn own_position(&self) -> usize {
+        usize::from(self.diff.as_ref().is_some_and(|diff| !diff.is_new))
+    }
+
+    pub(crate) fn own_run(&self) -> Option<&RunResult> {
+        self.runs.get(self.own_position())
     }
 
     /// For a sweep, whether anything passes; for advice, whether the design or a plan holds; for headroom, whether the
-    /// load as written does; for a model, whether a design serves all of it. Otherwise, whether every expectation was met.
+    /// load as written does; for a model, whether a design serves all of it; for a change, whether it has no regression.
+    /// Otherwise, whether every expectation was met.
     pub fn passed(&self) -> bool {
+        if let Some(diff) = &self.diff {
+            return diff.regressions.is_empty();
+        }
         if let Some(search) = &self.design_search {
             return search.unserved.is_empty();
         }

@@ -2,6 +2,7 @@
 
 mod advice;
 pub(in crate::report) mod designs;
+mod diff;
 pub(in crate::report) mod headroom;
 mod plans;
 mod sweep;
@@ -18,6 +19,7 @@ pub(crate) fn verdict(results: &Results) -> Option<Vec<String>> {
         Results { advice: Some(advice), runs, .. } => advice::verdict(advice, results, runs.first()?),
         Results { design_search: Some(search), designs, .. } => designs::verdict(search, designs.first()?),
         Results { sweep: Some(sweep), runs, .. } => sweep_verdict::of_sweep(sweep, results.recommended(), runs),
+        Results { diff: Some(diff), .. } => diff::verdict(diff, results.own_run()?),
         _ => headroom::verdict(results.headroom.as_ref()?),
     })
 }
@@ -33,18 +35,20 @@ pub(in crate::report) fn answer(results: &Results, most_rows: usize) -> Option<V
             let chosen = results.recommended();
             vec![sweep::candidates(sweep, chosen, most_rows), sweep::how_to_apply(sweep, chosen)]
         }
+        Results { diff: Some(diff), .. } => vec![diff::changes(diff)],
         _ => vec![headroom::breaks(results.headroom.as_ref()?)],
     })
 }
 
 /// The command to run next. `scenario` is the file, with the flags that changed it.
 pub(in crate::report) fn next_step(results: &Results, scenario: &str) -> Vec<Block> {
-    let Some(run) = results.runs.first() else { return Vec::new() };
+    let Some(run) = results.own_run() else { return Vec::new() };
     let design = format!("{scenario}{}", strategy_flag(&run.strategy));
     match (results, results.advised().first().zip(results.runs.get(1))) {
         (Results { advice: Some(advice), .. }, Some((plan, run))) => plans::how_to_check(advice, plan, run, scenario),
         (Results { advice: Some(advice), .. }, None) => plans::next_step(advice, &design),
         (Results { headroom: Some(headroom), .. }, _) => headroom::next_step(headroom, &design),
+        (Results { diff: Some(diff), .. }, _) => diff::next_step(diff, &design),
         (Results { design_search: Some(_), .. }, _) => Vec::new(),
         _ => sweep_verdict::next_step(results.recommended(), scenario),
     }

@@ -63,7 +63,12 @@ fn table(rows: &[(&Candidate, String)]) -> Table {
         Column::figures("busiest", rows, |(it, _)| utilisation_cell(it.worst.peak_utilisation)).under("Worst trial"),
     ];
     let reads: IndexSet<&String> = rows.iter().flat_map(|(candidate, _)| candidate.reads.keys()).collect();
-    for read in reads {
+    // A wide table folds its last columns away, so the read that the count changes most comes first.
+    let spread = |read: &String| {
+        let requests = || rows.iter().filter_map(|(it, _)| Some(it.reads.get(read)?.requests_per_op));
+        requests().fold(0.0, f64::max) / requests().fold(f64::INFINITY, f64::min)
+    };
+    for read in reads.sorted_by(|a, b| spread(b).total_cmp(&spread(a))) {
         let column = |title, figure: fn(&ReadCost) -> f64| {
             Column::figures(title, rows, |(it, _)| it.reads.get(read).map(figure).map(number)).under(read)
         };

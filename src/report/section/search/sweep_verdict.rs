@@ -21,8 +21,14 @@ pub(super) fn of_sweep(sweep: &Sweep, recommendation: Option<&Recommendation>, r
                 format!("No sharding is needed at this load, but only just: {advise}. The design as written {record}.")
             }
             (1, false) => format!("Use `{label}`: it {record}."),
-            (shards, false) => format!("Use {} shards, `{label}`: it {record}.", count(shards)),
-            (_, true) => format!("`{label}` passes, but only just: {advise}. It {record}."),
+            (shards, false) => format!("Use {} shards. That count, `{label}`, {record}.", count(shards)),
+            (1, true) => format!("`{label}` passes, but only just: {advise}. It {record}."),
+            (shards, true) => {
+                format!(
+                    "{} shards are enough, but only just: {advise}. That count, `{label}`, {record}.",
+                    count(shards)
+                )
+            }
         });
         sentences.extend(chosen.headroom.as_ref().map(headroom));
         sentences.extend(reads(chosen));

@@ -1,7 +1,7 @@
 //! What the scenario is known to lack.
 
 use super::words::finding;
-use crate::format::{uncapitalised, whole};
+use crate::format::{all_of, uncapitalised, whole};
 use crate::metrics::result::{Finding, FindingCode};
 use crate::plan::{Plan, Workload};
 
@@ -9,7 +9,11 @@ use crate::plan::{Plan, Workload};
 const LEAST_FITTED_SHARE: f64 = 0.5;
 
 pub(super) fn find(plan: &Plan) -> Vec<Finding> {
-    left_out(plan).into_iter().chain(plan.workloads.iter().filter_map(missing_throttles)).collect()
+    left_out(plan)
+        .into_iter()
+        .chain(untested_indexes(plan))
+        .chain(plan.workloads.iter().filter_map(missing_throttles))
+        .collect()
 }
 
 fn left_out(plan: &Plan) -> Option<Finding> {
@@ -18,6 +22,22 @@ fn left_out(plan: &Plan) -> Option<Finding> {
     let message = format!("The scenario is not whole: {}{more}.", uncapitalised(first.trim_end_matches('.')));
     let found = finding(FindingCode::LeftOut, message, "Add what is missing, and take it out of `left_out`.", &[]);
     Some(Finding { subject: plan.scenario.clone(), ..found })
+}
+
+fn untested_indexes(plan: &Plan) -> Option<Finding> {
+    let indexes = plan.unwritten_indexes();
+    let message = match &indexes[..] {
+        [only] => only.sentence(),
+        all => {
+            let names = Vec::from_iter(all.iter().map(|index| format!("`{}`", index.name)));
+            format!("The indexes {} were not tested, since no workload writes their keys.", all_of(&names))
+        }
+    };
+    let advice = "Give the index's key attributes to the puts and updates that will write them.";
+    Some(Finding {
+        subject: indexes.first()?.name.clone(),
+        ..finding(FindingCode::UntestedIndex, message, advice, &[])
+    })
 }
 
 fn missing_throttles(workload: &Workload) -> Option<Finding> {

@@ -4,22 +4,22 @@ use super::blame::Shares;
 use crate::format::{listed, whole};
 use crate::metrics::Direction;
 use crate::metrics::result::{Finding, FindingCode};
-use crate::text::shorten;
+use crate::text::short_key;
 
-const LONGEST_KEY_CHARS: usize = 80;
 const MOST_BLAMED: usize = 3;
 const LEAST_BLAMED_SHARE: f64 = 0.01;
 pub(super) const WITH_WAITING: &str = ", counting what waited in the client";
 
 /// `advice` is the kind of remedy. One run has tried none, so it has no number and no flag.
 pub(super) fn finding(code: FindingCode, message: String, advice: &str, figures: &[(&str, f64)]) -> Finding {
-    use FindingCode::{ConditionsFail, EmptyReads, LeftOut, OtherDates, OtherNames, ThrottlesMissing};
+    use FindingCode::{ConditionsFail, EmptyReads, LeftOut, OtherDates, OtherNames, ThrottlesMissing, UntestedIndex};
     Finding {
         code,
         message,
         advice: advice.to_owned(),
         figures: figures.iter().map(|&(name, value)| (name.to_owned(), value)).collect(),
-        casts_doubt: [ConditionsFail, OtherDates, OtherNames, EmptyReads, LeftOut, ThrottlesMissing].contains(&code),
+        casts_doubt: [ConditionsFail, OtherDates, OtherNames, EmptyReads, LeftOut, ThrottlesMissing, UntestedIndex]
+            .contains(&code),
         ..Finding::default()
     }
 }
@@ -37,7 +37,7 @@ pub(super) fn whose_demand(workloads: &Shares) -> String {
 }
 
 pub(super) fn quoted(key: &str) -> String {
-    format!("`{}`", shorten(key, LONGEST_KEY_CHARS))
+    format!("`{}`", short_key(key))
 }
 
 pub(super) fn item(table: &str, key: &str, sort_key: Option<&String>) -> String {

@@ -1,0 +1,186 @@
+//! What `diff` says: one sentence that leads with headroom, and then only what moved.
+
+use super::super::{Block, Column, Section, Table};
+use super::headroom::what;
+use crate::format::{all_of, capitalised, dollars, duration, listed, long_span, number, ratio, share, uncapitalised};
+use crate::metrics::result::RunResult;
+use crate::report::verdict::reservations;
+use crate::scenario::parse_path;
+use crate::study::saved::diff::*;
+use crate::study::saved::headroom::LoadHeadroom;
+use indexmap::IndexSet;
+
+const MOST_ROWS: usize = 15;
+
+/// `after` is the run with the change. Where nothing moved, this is one sentence.
+pub(super) fn verdict(diff: &Diff, after: &RunResult) -> Vec<String> {
+    let is_untested = |it: &&Regression| it.code == RegressionCode::UntestedIndex;
+    let mut doubts = if after.holds { reservations::of(after) } else { Vec::new() };
+    let untested = diff.regressions.iter().find(is_untested).map(|it| uncapitalised(it.message.trim_end_matches('.')));
+    let doubt = untested.clone().or_else(|| (!doubts.is_empty()).then(|| doubts.remove(0)));
+    doubts.retain(|it| Some(it) != untested.as_ref());
+    let but = doubt.map_or(String::new(), |doubt| format!("; but {doubt}"));
+    let lead = match diff.is_new {
+        true => format!("This scenario is new, and it {}", standing(diff, after)),
+        false if diff.is_quiet() => return vec![format!("Nothing changed: it still {}{but}.", standing(diff, after))],
+        false => capitalised(&movement(diff, after)),
+    };
+    let mut sentences = vec![format!("{lead}{but}.")];
+    let label = if diff.is_new { "" } else { "Regression: " };
+    let others = diff.regressions.iter().filter(|it| Some(*it) != diff.regressions.iter().find(is_untested));
+    sentences.extend(
+        others
+            .map(|it| if diff.is_new { it.message.clone() } else { format!("{label}{}", uncapitalised(&it.message)) }),
+    );
+    sentences.extend(untested.map(|_| {
+        "Regression: a workload must write a new index's keys, or its load and its price are not known.".to_owned()
+    }));
+    sentences.extend(causes(diff));
+    sentences.extend(limit(diff, after));
+    sentences.extend(doubts.into_iter().map(|doubt| format!("Also, {doubt}.")));
+    sentences
+}
+
+fn multiple(headroom: &LoadHeadroom) -> String {
+    format!("{}{}", if headroom.fails_at.is_none() { "at least " } else { "" }, number(headroom.load_factor))
+}
+
+/// How the design stands, to follow "it".
+fn standing(diff: &Diff, run: &RunResult) -> String {
+    let holding = match (&diff.headroom_after, run.life.as_ref().and_then(|life| life.fails_after_s)) {
+        (_, Some(age_s)) => format!("fails after about {}", long_span(age_s)),
+        _ if !run.holds => "does not hold".to_owned(),
+        (Some(headroom), _) if headroom.load_factor < 1.0 => {
+            format!("holds only to {} of this load on an unlucky placement of its keys", share(headroom.load_factor))
+        }
+        (Some(headroom), _) => format!("holds to {} times this load", multiple(headroom)),
+        (None, _) => "holds".to_owned(),
+    };
+    let bill = match run.cost.month_usd {
+        Some(usd) => format!("{} a month", dollars(usd)),
+        None => format!("{} for this load", dollars(run.cost.run_usd)),
+    };
+    format!("{holding}, and costs {bill}")
+}
+
+/// What became of headroom, of the verdict and of the bill.
+fn movement(diff: &Diff, after: &RunResult) -> String {
+    let verb = |before: f64, after: f64| if after < before { "falls" } else { "rises" };
+    let headroom = diff.headroom_after.as_ref().map(|now| match &diff.headroom_before {
+        Some(was) if diff.change_at(HEADROOM_PATH).is_some() => {
+            let verb = verb(was.load_factor, now.load_factor);
+            format!("headroom {verb} from {} to {} times the load", multiple(was), multiple(now))
+        }
+        Some(_) => format!("headroom stays at {} times the load", multiple(now)),
+        None => format!("headroom is {} times the load", multiple(now)),
+    });
+    let is_missed = after.holds && diff.regressions.iter().any(|it| it.code == RegressionCode::StopsHolding);
+    let fails_after_s = after.life.as_ref().and_then(|life| life.fails_after_s);
+    let verdict = match (diff.change_at(LIFE_PATH).is_some(), fails_after_s) {
+        _ if is_missed => Some("it now misses `[expect]`".to_owned()),
+        (true, Some(age_s)) => Some(format!("it now fails after about {}", long_span(age_s))),
+        (false, Some(age_s)) => Some(format!("it still fails after about {}", long_span(age_s))),
+        (true, None) => Some(if after.holds { "it now holds" } else { "it no longer holds" }.to_owned()),
+        (false, None) if after.holds => headroom.is_none().then(|| "it still holds".to_owned()),
+        (false, None) => Some("it still does not hold".to_owned()),
+    };
+    let bill = diff.bill_change().map(|(change, before, after)| {
+        let span = if change.path == MONTH_PATH { "a month" } else { "for this load" };
+        format!("the bill {} from {} to {} {span}", verb(before, after), dollars(before), dollars(after))
+    });
+    match Vec::from_iter([headroom, verdict, bill].into_iter().flatten()).split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{}, and {last}", others.join(", ")),
+        only => only.map_or(String::new(), |(only, _)| only.clone()),
+    }
+}
+
+/// A sentence for each setting that was seen to move a figure.
+fn causes(diff: &Diff) -> Vec<String> {
+    let told = |edit: &SettingChange| {
+        let figures: IndexSet<String> = edit.moves.iter().map(|path| Figure::at(path).subject).collect();
+        format!("{} changes {}.", capitalised(&edit.summary), listed(&Vec::from_iter(figures)))
+    };
+    let found = Vec::from_iter(diff.edits.iter().filter(|edit| !edit.moves.is_empty()).map(told));
+    let summaries = Vec::from_iter(diff.edits.iter().map(|edit| edit.summary.clone()));
+    match (found.is_empty() && !diff.changes.is_empty(), summaries.is_empty()) {
+        (false, _) => found,
+        (true, true) => vec!["No setting differs, so the cause is in a data file that the scenario reads.".to_owned()],
+        (true, false) => vec![format!("No one setting accounts for this. What differs is {}.", listed(&summaries))],
+    }
+}
+
+/// What gives way, where that is news.
+fn limit(diff: &Diff, after: &RunResult) -> Option<String> {
+    if let Some(cause) = after.main_cause() {
+        return Some(cause.message.clone());
+    }
+    let first = diff.headroom_after.as_ref()?.breaks.first().filter(|it| it.is_simulated)?;
+    (diff.is_new || diff.change_at(HEADROOM_PATH).is_some()).then(|| format!("First to give way is {}.", what(first)))
+}
+
+/// How a figure is named and written.
+struct Figure {
+    /// In a sentence.
+    subject: String,
+    /// In its row.
+    title: String,
+    show: fn(f64) -> String,
+    absent: &'static str,
+}
+
+impl Figure {
+    fn at(path: &str) -> Self {
+        let of = |subject: &str, title: &str, show| Self {
+            subject: subject.to_owned(),
+            title: title.to_owned(),
+            show,
+            absent: "-",
+        };
+        let age = |age_s| if age_s > 0.0 { format!("after {}", long_span(age_s)) } else { "today".to_owned() };
+        let steps = parse_path(path).unwrap_or_default();
+        match (path, &steps[..]) {
+            (HEADROOM_PATH, _) => of("headroom", "Headroom", ratio),
+            (LIFE_PATH, _) => Self { absent: "no", ..of("when it fails", "Fails", age) },
+            (MONTH_PATH, _) => of("the bill", "A month", dollars),
+            (WHOLE_LOAD_PATH, _) => of("the bill", "The whole load", dollars),
+            (ONCE_PATH, _) => of("the bill", "Pre-warming, once", dollars),
+            (STORAGE_PATH, _) => of("storage", "Storage a month, after a year", dollars),
+            (_, [_, workload, key]) => {
+                let (title, show): (_, fn(f64) -> String) = match key.as_str() {
+                    "requests_per_op" => ("requests each", number),
+                    "read_units_per_op" => ("RCU each", number),
+                    "write_units_per_op" => ("WCU each", number),
+                    "throttled_share" => ("throttled", share),
+                    _ => ("done at", duration),
+                };
+                of(&format!("`{workload}`"), &format!("{workload}: {title}"), show)
+            }
+            _ => of(path, path, number),
+        }
+    }
+}
+
+pub(super) fn changes(diff: &Diff) -> Section {
+    let (rows, others) = diff.changes.split_at(diff.changes.len().min(MOST_ROWS));
+    let shown = |change: &FigureChange, value: Option<f64>| {
+        let figure = Figure::at(&change.path);
+        value.map_or(figure.absent.to_owned(), figure.show)
+    };
+    let columns = vec![
+        Column::words("What moved", rows, |change| Figure::at(&change.path).title),
+        Column::figures("Before", rows, |change| shown(change, change.before)),
+        Column::figures("After", rows, |change| shown(change, change.after)),
+    ];
+    let others = Vec::from_iter(IndexSet::<String>::from_iter(others.iter().map(|it| Figure::at(&it.path).subject)));
+    let more = (!others.is_empty()).then(|| format!("`--json` has more figures, for {}.", all_of(&others)));
+    Section::new("", (!rows.is_empty()).then_some(Block::Table(Table { columns }))).with_notes(more)
+}
+
+/// `design` is the later scenario's file, with its flags and its strategy.
+pub(super) fn next_step(diff: &Diff, design: &str) -> Vec<Block> {
+    let is_overloaded = |it: &Regression| matches!(it.code, RegressionCode::StopsHolding | RegressionCode::Headroom);
+    match diff.regressions.iter().any(is_overloaded) {
+        true => Block::code("To search for a fix:", format!("hotshard advise {design}")),
+        false => Vec::new(),
+    }
+}
