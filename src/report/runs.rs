@@ -36,9 +36,12 @@ pub(super) fn title(runs: &[Run]) -> String {
     Vec::from_iter(names).join(", ")
 }
 
-/// Of the runs that pass, the one whose operations take the fewest requests.
+/// Of the runs that pass, the one whose operations take the fewest requests in all.
 pub(super) fn fewest_requests<'a>(runs: &'a [Run<'a>]) -> Option<&'a Run<'a>> {
-    let requests = |run: &Run| run.result.workloads.values().map(|load| load.requests_per_op).sum::<f64>();
+    // A run that got through less of a load must not look the cheaper for it.
+    let count = |name: &str| runs.iter().filter_map(|run| offered(run, name)).map(|load| load.offered).max();
+    let of_load = |(name, load): (&String, &WorkloadResult)| load.requests_per_op * count(name).unwrap_or(0) as f64;
+    let requests = |run: &Run| run.result.workloads.iter().map(of_load).sum::<f64>();
     runs.iter().filter(|run| run.result.passes()).min_by(|a, b| requests(a).total_cmp(&requests(b)))
 }
 
@@ -89,5 +92,22 @@ impl<'a> Traffic<'a> {
     /// Such as "Orders writes".
     pub(super) fn label(self) -> String {
         format!("{} {}s", self.name, self.direction.name())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_common_read_counts_for_more_than_a_rare_one() {
+        let run = |strategy: &str, common, rare| {
+            let load = |offered, requests_per_op| WorkloadResult { offered, requests_per_op, ..Default::default() };
+            let workloads = [("common".to_owned(), load(100, common)), ("rare".to_owned(), load(1, rare))].into();
+            RunResult { strategy: strategy.to_owned(), holds: true, workloads, ..Default::default() }
+        };
+        // 404 requests against 108.
+        let results = [run("random", 4.0, 4.0), run("computed", 1.0, 8.0)];
+        assert_eq!(fewest_requests(&labelled(&results)).unwrap().label, "computed");
     }
 }

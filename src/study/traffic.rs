@@ -210,10 +210,10 @@ pub(super) fn table_of(resource: &str) -> &str {
 }
 
 /// Mean demand over the nearest limit: a partition's ceiling, or the capacity of a table or an index.
-pub(super) fn nearest_limit(run: &RunResult) -> Option<f64> {
+pub(super) fn nearest_limit<'a>(among: impl Iterator<Item = Traffic<'a>>, run: &RunResult) -> Option<f64> {
     let used = |traffic: Traffic| {
         let demands = || traffic.mean_demands(run);
         (demands().fold(0.0, f64::max) / traffic.ceiling()).max(demands().sum::<f64>() / traffic.most_capacity())
     };
-    Traffic::all(run).map(used).reduce(f64::max).filter(|&share| share > 0.0)
+    among.map(used).reduce(f64::max).filter(|&share| share > 0.0)
 }

@@ -86,7 +86,8 @@ fn bad_input_and_flags_with_no_effect_exit_with_2_and_write_nothing() {
         ("locate 1 --partitions 4 --type N --shards 2", "only a string"),
     ] {
         let ran = workspace.run(arguments);
-        assert_eq!((ran.code, ran.stdout.as_str()), (Some(2), ""), "{arguments}");
+        let printed = if arguments.contains("--json") { r#"{"error":"# } else { "" };
+        assert_eq!((ran.code, &ran.stdout[..ran.stdout.len().min(9)]), (Some(2), printed), "{arguments}");
         assert!(ran.stderr.contains(named), "{arguments}: {}", ran.stderr);
     }
     assert!(!workspace.path("output").exists());

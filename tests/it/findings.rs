@@ -416,7 +416,7 @@ fn a_split_cannot_help() {
     run(ONE_KEY, rising).finds(&["hot-key", "split-cannot-help"]);
     let local =
         r#"--set duration=60s --set 'tables.T.indexes.l={ kind = "local", partition_key = "pk", sort_key = "r" }'"#;
-    run(ONE_KEY, local).finds(&["hot-key", "split-cannot-help"]);
+    run(ONE_KEY, local).finds(&["hot-key", "split-cannot-help", "untested-index"]);
     run(ONE_KEY, &format!("{rising} --set workloads.w.rate=900")).finds(&[]);
 }
 
@@ -555,7 +555,7 @@ fn throttling_is_told_from_its_start_to_its_end() {
     let flags = "--set duration=60s --set workloads.w.start_at=10s --set workloads.w.stop_at=20s --set workloads.w.rate=1900 \
                  --set workloads.w.arrivals=even";
     let printed = Workspace::with(&format!("{ONE_KEY}{steady}")).stdout(&format!("run s.toml {flags}"));
-    assert!(printed.contains("`T` throttled writes from 11 s to 20 s, when the load fell."), "{printed}");
+    assert!(printed.contains("`T` throttled writes from 11 s to 20 s into the run, when the load fell."), "{printed}");
 }
 
 #[test]

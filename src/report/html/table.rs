@@ -12,18 +12,19 @@ const MOST_CHARS_ON_A_PHONE: usize = 44;
 /// Words wrap past this.
 const WIDEST_WORDS_CHARS: usize = 24;
 const GAP_CHARS: usize = 3;
+const MOST_OPEN_PARTS: usize = 2;
 
 pub(super) fn table(table: &Table) -> Markup {
     let naming = naming_columns(table);
     let parts = tables_within(&Vec::from_iter(table.groups()), naming, MOST_CHARS, group_chars);
-    let further_columns: usize =
-        parts[1..].iter().map(|groups| groups.iter().copied().flatten().count() - naming).sum();
+    let (open, folded) = parts.split_at(parts.len().min(MOST_OPEN_PARTS));
+    let folded_columns: usize = folded.iter().map(|groups| groups.iter().copied().flatten().count() - naming).sum();
     html! {
-        (part(&parts[0], table.row_count()))
-        @if parts.len() > 1 {
+        @for groups in open { (part(groups, table.row_count())) }
+        @if !folded.is_empty() {
             details.more {
-                summary { (counted(further_columns as f64, "more column")) }
-                @for groups in &parts[1..] { (part(groups, table.row_count())) }
+                summary { (counted(folded_columns as f64, "more column")) }
+                @for groups in folded { (part(groups, table.row_count())) }
             }
         }
     }

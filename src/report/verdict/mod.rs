@@ -1,7 +1,7 @@
 //! The answer, in plain sentences. People act on the first, so it carries whatever could make it mislead.
 
 mod margin;
-pub(super) mod reservations;
+mod reservations;
 
 use super::faults::Site;
 use super::runs::{Run, labelled};
@@ -27,10 +27,10 @@ impl Results {
 
     /// The answer in a few plain sentences, the most important first.
     pub fn verdict(&self) -> Vec<String> {
-        let of_search = search::verdict(self).map(|sentences| match self.diff {
-            Some(_) => sentences,
-            None => with_doubt(sentences, &self.runs),
+        let of_diff = self.diff.as_ref().zip(self.own_run()).map(|(diff, after)| {
+            search::diff::verdict(diff, after, if after.holds { reservations::of(after) } else { Vec::new() })
         });
+        let of_search = of_diff.or_else(|| Some(with_doubt(search::verdict(self)?, &self.runs)));
         let mut sentences = of_search.unwrap_or_else(|| match self.runs.as_slice() {
             [run] => of_run(run),
             runs => of_comparison(&labelled(runs)),

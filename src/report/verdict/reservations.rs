@@ -34,7 +34,7 @@ impl<'a> Reservation<'a> {
 }
 
 /// The weightiest first.
-pub(in crate::report) fn of(run: &RunResult) -> Vec<String> {
+pub(super) fn of(run: &RunResult) -> Vec<String> {
     with_sites(run).into_iter().map(|it| it.clause).collect()
 }
 

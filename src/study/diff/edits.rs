@@ -45,7 +45,7 @@ pub(super) fn with_their_effects(
         SettingChange {
             path: write_path(&difference.path),
             summary: difference.summary(),
-            moves: run.map_or(Vec::new(), |run| figures::moved_back(changes, [&before.run, &after.run, &run])),
+            effects: run.map_or(Vec::new(), |run| figures::effects(changes, before, after, &run)),
         }
     };
     Ok(differences.par_iter().enumerate().with_max_len(1).map(effect).collect())

@@ -8,7 +8,7 @@ use crate::scenario::write_path;
 use crate::study::design::Design;
 use crate::study::saved::diff::*;
 use crate::study::saved::headroom::LoadHeadroom;
-use crate::study::traffic::nearest_limit;
+use crate::study::traffic::{Traffic, nearest_limit};
 use crate::study::trial::Detail;
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
@@ -22,7 +22,7 @@ const MORE_SEEDS: u64 = 2;
 /// Less than these is not worth a row.
 const LEAST_THROTTLED_SHARE: f64 = 0.001;
 const LEAST_STORAGE_USD: f64 = 1.0;
-/// Undoing a setting that takes back this share of a figure's move shows that it had a part in it.
+/// A setting has a part in a figure's move if undoing it shifts the figure by this share of that move.
 const LEAST_SHARE_UNDONE: f64 = 0.25;
 
 /// By their paths in the result. Those of a workload that sent nothing are NaN, which differs from no figure.
@@ -134,23 +134,37 @@ pub(super) fn is_later_failure(change: &FigureChange) -> bool {
     change.path == LIFE_PATH && [change.before, change.after].into_iter().flatten().any(|age_s| age_s > 0.0)
 }
 
-/// The paths of the changes that moved back in `undone`, a run of the later design with one setting as it was.
-pub(super) fn moved_back(changes: &[FigureChange], [before, after, undone]: [&RunResult; 3]) -> Vec<String> {
-    let is_back = |[before, after, undone]: [Option<f64>; 3]| match (before, after, undone) {
-        (Some(before), Some(after), Some(undone)) => {
-            are_apart("", before, after) && (undone - after) / (before - after) >= LEAST_SHARE_UNDONE
-        }
-        _ => before.is_some() != after.is_some() && undone.is_some() == before.is_some(),
+/// What one setting does to the figures that moved. `undone` is a run of the later design with that setting as it was.
+pub(super) fn effects(changes: &[FigureChange], before: &Version, after: &Version, undone: &RunResult) -> Vec<Effect> {
+    // It may work against the change as a whole, as a saving does beside a larger cost.
+    let part_in = |[before, after, undone]: [f64; 3]| {
+        let is_large = (after - undone).abs() >= LEAST_SHARE_UNDONE * (after - before).abs();
+        (is_large && are_apart("", undone, after)).then_some(after - undone)
+    };
+    let lasts_longer = life_change(undone, &after.run)
+        .map(|it| it.after.unwrap_or(f64::INFINITY) > it.before.unwrap_or(f64::INFINITY));
+    // A search for each setting would take too long. So headroom goes by the load on whatever gives way on its tighter side.
+    let relieves = || {
+        let tighter = if before.load_factor() < after.load_factor() { before } else { after };
+        let subject = &tighter.headroom.as_ref()?.breaks.first()?.subject;
+        let load = |run| nearest_limit(Traffic::all(run).filter(|it| it.name == subject), run).unwrap_or(0.0);
+        let loads = [&before.run, &after.run, undone].map(load);
+        part_in(loads).filter(|_| are_apart("", loads[0], loads[1])).map(|rise| rise < 0.0)
     };
     let figures = of_run(undone);
-    let is_life_back = life_change(before, after).is_some() && life_change(before, undone).is_none();
-    let is_undone = |change: &&FigureChange| match &*change.path {
-        LIFE_PATH => is_life_back,
-        // A search for each setting would take too long. Headroom goes by the nearest limit, today or later.
-        HEADROOM_PATH => is_life_back || is_back([before, after, undone].map(nearest_limit)),
-        path => is_back([change.before, change.after, figures.get(path).copied()]),
+    let effect = |change: &FigureChange| {
+        let (raises, by) = match &*change.path {
+            LIFE_PATH => (lasts_longer?, None),
+            HEADROOM_PATH => (relieves().or(lasts_longer.filter(|_| changes.iter().any(is_later_failure)))?, None),
+            path => {
+                let rise =
+                    part_in([change.before, change.after, figures.get(path).copied()].map(|it| it.unwrap_or(0.0)))?;
+                (rise > 0.0, Some(rise.abs()))
+            }
+        };
+        Some(Effect { path: change.path.clone(), raises, by })
     };
-    changes.iter().filter(is_undone).map(|change| change.path.clone()).collect()
+    changes.iter().filter_map(effect).collect()
 }
 
 #[cfg(test)]

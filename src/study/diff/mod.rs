@@ -68,7 +68,11 @@ impl Scenario {
         let after = Design::new(self, self.strategy(&options.strategy)?)?;
         let before = before.map(|scenario| earlier_design(scenario, &after)).transpose()?;
         let (before, after) = rayon::join(|| before.map(Version::measure).transpose(), || Version::measure(after));
-        let (after, before) = (after?, before?);
+        let (mut after, before) = (after?, before?);
+        if options.strategy == AS_WRITTEN && !after.run.holds && !after.design.spec.strategies.is_empty() {
+            let note = "This is the design as written. If you ship one of its strategies, name that with `--strategy`.";
+            after.run.notes.push(note.to_owned());
+        }
 
         let both = |figure: fn(&Version) -> Option<f64>| BeforeAndAfter {
             before: before.as_ref().and_then(figure),

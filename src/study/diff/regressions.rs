@@ -2,12 +2,20 @@
 
 use super::{DiffOptions, Version};
 use crate::format::{number, uncapitalised, whole};
+use crate::metrics::problem::{Problem, ProblemCode};
 use crate::metrics::result::Expectation;
-use crate::study::saved::diff::{Diff, HEADROOM_PATH, Regression, RegressionCode};
+use crate::scenario::write_path;
+use crate::study::saved::diff::{Diff, HEADROOM_PATH, LIFE_PATH, Regression, RegressionCode};
+
+/// A workload that already failed is worse off with this many times the share throttled.
+const MUCH_MORE_THROTTLED: f64 = 1.25;
 
 pub(super) fn all(diff: &Diff, before: Option<&Version>, after: &Version, options: &DiffOptions) -> Vec<Regression> {
     let found = [
-        (RegressionCode::StopsHolding, Vec::from_iter(new_failure(before, after).or_else(|| new_miss(before, after)))),
+        (
+            RegressionCode::StopsHolding,
+            Vec::from_iter(new_failure(diff, before, after).or_else(|| new_miss(before, after))),
+        ),
         (RegressionCode::Headroom, Vec::from_iter(lost_headroom(diff, options.margin))),
         (RegressionCode::Cost, Vec::from_iter(dearer(diff, options.max_cost_rise))),
         (RegressionCode::UntestedIndex, before.map_or(Vec::new(), |before| newly_untested(before, after))),
@@ -15,11 +23,23 @@ pub(super) fn all(diff: &Diff, before: Option<&Version>, after: &Version, option
     found.into_iter().flat_map(|(code, all)| all.into_iter().map(move |message| Regression { code, message })).collect()
 }
 
-fn new_failure(before: Option<&Version>, after: &Version) -> Option<String> {
-    let (worst, is_later) = (after.run.problems.first()?, after.run.later_failure().is_some());
-    let was_better = before.is_none_or(|before| before.run.holds || before.run.later_failure().is_some() && !is_later);
-    let lead = if is_later { "It holds today, but" } else { "It does not hold:" };
-    was_better.then(|| format!("{lead} {}", uncapitalised(&worst.message)))
+/// A design that already fails in one place must not hide a failure in another, nor one that comes sooner.
+fn new_failure(diff: &Diff, before: Option<&Version>, after: &Version) -> Option<String> {
+    let earlier = before.map_or(&[][..], |before| &before.run.problems);
+    if let Some(later) = after.run.later_failure() {
+        let is_sooner = diff.change_at(LIFE_PATH).is_some_and(|it| it.before.is_none() || it.after < it.before);
+        return (earlier.is_empty() || is_sooner)
+            .then(|| format!("It holds today, but {}", uncapitalised(&later.message)));
+    }
+    let today = || earlier.iter().filter(|was| was.code != ProblemCode::FailsLater);
+    let is_worse = |problem: &&Problem| {
+        let throttled = diff.change_at(&write_path(&["workloads", &problem.subject, "throttled_share"]));
+        today().all(|was| was.subject != problem.subject)
+            || throttled.is_some_and(|it| it.after > it.before.map(|share| MUCH_MORE_THROTTLED * share))
+    };
+    let problem = after.run.problems.iter().find(is_worse)?;
+    let lead = if today().next().is_none() { "It does not hold" } else { "It fails worse than before" };
+    Some(format!("{lead}: {}", uncapitalised(&problem.message)))
 }
 
 fn new_miss(before: Option<&Version>, after: &Version) -> Option<String> {

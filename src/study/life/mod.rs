@@ -189,7 +189,7 @@ fn age_of(run: &Measured, age_ns: u64) -> Age {
     Age {
         age_s: seconds(age_ns),
         holds: run.holds,
-        nearest_limit: nearest_limit(run),
+        nearest_limit: nearest_limit(Traffic::all(run), run),
         month_usd: run.cost.month_usd.filter(|_| is_served),
         storage_gb: run.cost.storage.gb,
     }

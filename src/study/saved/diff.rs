@@ -13,7 +13,7 @@ pub(crate) const STORAGE_PATH: &str = "cost.storage.year_month_usd";
 words! {
     /// A way in which a change makes a design worse.
     enum RegressionCode {
-        /// It held, or met a line of `[expect]`, and no longer does. Or it failed later, and now fails today.
+        /// It held, or met a line of `[expect]`, and no longer does. Or it failed already, and now fails sooner or worse.
         StopsHolding,
         /// Headroom fell, to under the margin.
         Headroom,
@@ -77,8 +77,18 @@ figures! {
         pub path: String,
         /// What was done to it, as the subject of a sentence.
         pub summary: String,
-        /// The paths of the `changes` that moved back in a run with this one undone.
-        pub moves: Vec<String>,
+        /// What it does to the figures in `changes`, by a run with it undone.
+        pub effects: Vec<Effect>,
+    }
+
+    /// What one setting does to one figure, with the other settings as they are after the change.
+    struct Effect {
+        /// The figure's path.
+        pub path: String,
+        /// Otherwise it lowers it.
+        pub raises: bool,
+        /// By how much; absent for headroom and for the age of failure, where only the direction is found.
+        pub by: Option<f64>,
     }
 }
 

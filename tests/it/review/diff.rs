@@ -36,6 +36,10 @@ fn all(result: &Value, list: &str, key: &str) -> Value {
     result["diff"][list].as_array().unwrap_or_else(|| panic!("{result}")).iter().map(|it| it[key].clone()).collect()
 }
 
+fn lowers(path: &str) -> Value {
+    json!({ "path": path, "raises": false, "by": null })
+}
+
 fn with_index(scenario: &str, key: &str) -> String {
     scenario.replace("sort_key = \"sk\" }", &format!("sort_key = \"sk\", indexes.g.partition_key = \"{key}\" }}"))
 }
@@ -56,7 +60,7 @@ fn of_several_edits_only_the_one_that_did_it_is_named() {
         BEFORE.replace("count = 5000", "count = 6000").replace("op = \"get\"", "op = \"get\"\nretry = \"none\"");
     let (status, result) = diff(BEFORE, &harmless.replace("op = \"get\"", "op = \"get\"\nconsistent = true"), "");
     let edits = result["diff"]["edits"].as_array().unwrap();
-    let causes = Vec::from_iter(edits.iter().filter(|edit| edit["moves"] != json!([])).map(|edit| &edit["path"]));
+    let causes = Vec::from_iter(edits.iter().filter(|edit| edit["effects"] != json!([])).map(|edit| &edit["path"]));
     assert_eq!((status, edits.len(), causes), (0, 3, vec![&json!("workloads.read.consistent")]), "{result}");
     let units = json!({ "path": "workloads.read.read_units_per_op", "before": 0.5, "after": 1.0 });
     assert!(result["diff"]["changes"].as_array().unwrap().contains(&units), "{result}");
@@ -70,7 +74,7 @@ fn an_index_is_named_though_a_new_workload_depends_on_it() {
     let after = result["diff"]["load_factor"]["after"].as_f64().unwrap();
     assert!(status == 0 && (1.8..2.3).contains(&after), "{result}");
     let index = &result["diff"]["edits"][0];
-    assert_eq!((&index["path"], &index["moves"][0]), (&json!("tables.T.indexes.g"), &json!("headroom.load_factor")));
+    assert_eq!((&index["path"], &index["effects"][0]), (&json!("tables.T.indexes.g"), &lowers("headroom.load_factor")));
 }
 
 #[test]
@@ -93,6 +97,40 @@ fn only_what_gets_worse_fails() {
     }
 }
 
+/// Another table, whose one key is asked for 2,000 WCU a second.
+const FAILING_ELSEWHERE: &str =
+    "[tables.U]\npartition_key = 'k'\n[workloads.ping]\nop = 'put'\ntable = 'U'\nitem.k = 'a'\nrate = 2000";
+
+fn beside_a_failure(scenario: &str) -> String {
+    format!("{}{FAILING_ELSEWHERE}", scenario.replace("\nop = ", "\ntable = 'T'\nop = "))
+}
+
+#[test]
+fn an_old_failure_does_not_hide_a_new_one() {
+    // 1,230 WCU a second on one key leave more headroom than the 2,000 do.
+    let before = BEFORE.replace("rate = 350", "rate = 900");
+    let (status, result) = diff(&beside_a_failure(&before), &beside_a_failure(&before.replace("U#{user}", "all")), "");
+    assert_eq!((status, all(&result, "regressions", "code")), (1, json!(["stops-holding"])), "{result}");
+    assert!(result["verdict"][0].as_str().unwrap().contains("it fails worse than before"), "{result}");
+}
+
+#[test]
+fn edits_that_pull_both_ways_each_get_their_own_direction() {
+    let before = beside_a_failure(BEFORE);
+    let after =
+        before.replace("rate = 2000", "rate = 1400").replace("\"200B\", max = \"1500B", "\"3200B\", max = \"3900B");
+    let (_, result) = diff(&before, &after, "");
+    let effect = |edit: &str, figure: &str| {
+        let edit = result["diff"]["edits"].as_array().unwrap().iter().find(|it| it["path"] == edit).unwrap();
+        edit["effects"].as_array().unwrap().iter().find(|it| it["path"] == figure).cloned().unwrap_or_default()
+    };
+    assert_eq!(effect("workloads.ping.rate", "headroom.load_factor")["raises"], true, "{result}");
+    assert!(effect("workloads.write.size.max", "headroom.load_factor").is_null(), "{result}");
+    // 600 writes a second for 730 hours, at $0.625 a million.
+    let saving = effect("workloads.ping.rate", "cost.month_usd");
+    assert!(saving["raises"] == false && (900.0..1070.0).contains(&saving["by"].as_f64().unwrap()), "{result}");
+}
+
 #[test]
 fn a_read_that_loses_its_limit_fails_later() {
     let after = include_str!("../../../scenarios/order-history.toml");
@@ -102,7 +140,7 @@ fn a_read_that_loses_its_limit_fails_later() {
     let lead = result["verdict"][0].as_str().unwrap();
     assert!(status == 1 && lead.contains("it now fails after about 3 months"), "{lead}");
     let edit = &result["diff"]["edits"][0];
-    assert!(edit["moves"].as_array().unwrap().contains(&json!("life.fails_after_s")), "{edit}");
+    assert!(edit["effects"].as_array().unwrap().contains(&lowers("life.fails_after_s")), "{edit}");
 }
 
 #[test]

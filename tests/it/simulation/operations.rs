@@ -167,11 +167,11 @@ fn a_scans_cost_is_shared_among_the_partitions_that_it_crosses() {
 }
 
 #[test]
-fn an_index_that_nothing_writes_is_noted() {
+fn an_index_that_nothing_writes_is_untested() {
     let scenario = r#"workloads.w = { op = "put", item = { pk = "{id}", sk = "s", tenant = "a" }, count = 5 }"#;
     let is_noted = |key: &str| {
         let run = run(scenario, &[&format!("tables.T.indexes.g.partition_key={key}")]);
-        super::has_note(&run, &format!("No workload writes `{key}`"))
+        run.findings.iter().any(|it| it.code == "untested-index" && it.message.contains(&format!("`{key}`")))
     };
     assert!(is_noted("Tenant") && !is_noted("tenant"));
 }

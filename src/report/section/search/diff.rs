@@ -2,27 +2,29 @@
 
 use super::super::{Block, Column, Section, Table};
 use super::headroom::what;
-use crate::format::{all_of, capitalised, dollars, duration, listed, long_span, number, ratio, share, uncapitalised};
+use crate::format::{
+    any_listed, capitalised, counted, dollars, duration, long_span, number, ratio, share, uncapitalised,
+};
 use crate::metrics::result::RunResult;
-use crate::report::verdict::reservations;
 use crate::scenario::parse_path;
 use crate::study::saved::diff::*;
 use crate::study::saved::headroom::LoadHeadroom;
-use indexmap::IndexSet;
 
 const MOST_ROWS: usize = 15;
 
-/// `after` is the run with the change. Where nothing moved, this is one sentence.
-pub(super) fn verdict(diff: &Diff, after: &RunResult) -> Vec<String> {
+/// `after` is the run with the change, and `doubts` are the clauses that qualify it. Where nothing moved, this is one sentence.
+pub(in crate::report) fn verdict(diff: &Diff, after: &RunResult, mut doubts: Vec<String>) -> Vec<String> {
     let is_untested = |it: &&Regression| it.code == RegressionCode::UntestedIndex;
-    let mut doubts = if after.holds { reservations::of(after) } else { Vec::new() };
     let untested = diff.regressions.iter().find(is_untested).map(|it| uncapitalised(it.message.trim_end_matches('.')));
     let doubt = untested.clone().or_else(|| (!doubts.is_empty()).then(|| doubts.remove(0)));
     doubts.retain(|it| Some(it) != untested.as_ref());
     let but = doubt.map_or(String::new(), |doubt| format!("; but {doubt}"));
     let lead = match diff.is_new {
         true => format!("This scenario is new, and it {}", standing(diff, after)),
-        false if diff.is_quiet() => return vec![format!("Nothing changed: it still {}{but}.", standing(diff, after))],
+        false if diff.is_quiet() => {
+            let lead = if diff.edits.is_empty() { "Nothing changed" } else { "No figure moved by more than chance" };
+            return vec![format!("{lead}: it still {}{but}.", standing(diff, after))];
+        }
         false => capitalised(&movement(diff, after)),
     };
     let mut sentences = vec![format!("{lead}{but}.")];
@@ -71,17 +73,18 @@ fn movement(diff: &Diff, after: &RunResult) -> String {
             let verb = verb(was.load_factor, now.load_factor);
             format!("headroom {verb} from {} to {} times the load", multiple(was), multiple(now))
         }
-        Some(_) => format!("headroom stays at {} times the load", multiple(now)),
+        Some(_) => format!("headroom is about the same, at {} times the load", multiple(now)),
         None => format!("headroom is {} times the load", multiple(now)),
     });
-    let is_missed = after.holds && diff.regressions.iter().any(|it| it.code == RegressionCode::StopsHolding);
+    let is_worse = diff.regressions.iter().any(|it| it.code == RegressionCode::StopsHolding);
     let fails_after_s = after.life.as_ref().and_then(|life| life.fails_after_s);
     let verdict = match (diff.change_at(LIFE_PATH).is_some(), fails_after_s) {
-        _ if is_missed => Some("it now misses `[expect]`".to_owned()),
+        _ if is_worse && after.holds => Some("it now misses `[expect]`".to_owned()),
         (true, Some(age_s)) => Some(format!("it now fails after about {}", long_span(age_s))),
         (false, Some(age_s)) => Some(format!("it still fails after about {}", long_span(age_s))),
         (true, None) => Some(if after.holds { "it now holds" } else { "it no longer holds" }.to_owned()),
         (false, None) if after.holds => headroom.is_none().then(|| "it still holds".to_owned()),
+        (false, None) if is_worse => Some("it fails worse than before".to_owned()),
         (false, None) => Some("it still does not hold".to_owned()),
     };
     let bill = diff.bill_change().map(|(change, before, after)| {
@@ -94,19 +97,27 @@ fn movement(diff: &Diff, after: &RunResult) -> String {
     }
 }
 
-/// A sentence for each setting that was seen to move a figure.
+/// A sentence for each setting that was seen to move a figure, and one for the others.
 fn causes(diff: &Diff) -> Vec<String> {
     let told = |edit: &SettingChange| {
-        let figures: IndexSet<String> = edit.moves.iter().map(|path| Figure::at(path).subject).collect();
-        format!("{} changes {}.", capitalised(&edit.summary), listed(&Vec::from_iter(figures)))
+        let those = |verb: &str, raises: bool| {
+            let effects = edit.effects.iter().filter(|it| it.raises == raises).map(|effect| {
+                let Figure { subject, is_bill, .. } = Figure::at(&effect.path);
+                effect.by.filter(|_| is_bill).map_or(subject.clone(), |usd| format!("{subject} by {}", dollars(usd)))
+            });
+            any_listed(effects).map(|figures| format!("{verb} {figures}"))
+        };
+        let both = Vec::from_iter([those("lowers", false), those("raises", true)].into_iter().flatten());
+        format!("{} {}.", capitalised(&edit.summary), both.join(", and "))
     };
-    let found = Vec::from_iter(diff.edits.iter().filter(|edit| !edit.moves.is_empty()).map(told));
-    let summaries = Vec::from_iter(diff.edits.iter().map(|edit| edit.summary.clone()));
-    match (found.is_empty() && !diff.changes.is_empty(), summaries.is_empty()) {
-        (false, _) => found,
-        (true, true) => vec!["No setting differs, so the cause is in a data file that the scenario reads.".to_owned()],
-        (true, false) => vec![format!("No one setting accounts for this. What differs is {}.", listed(&summaries))],
-    }
+    let (found, others): (Vec<_>, Vec<_>) = diff.edits.iter().partition(|edit| !edit.effects.is_empty());
+    let rest = match (found.is_empty(), any_listed(others.iter().map(|edit| edit.summary.clone()))) {
+        _ if diff.changes.is_empty() => None,
+        (true, None) => Some("No setting differs, so the cause is in a data file that the scenario reads.".to_owned()),
+        (true, Some(others)) => Some(format!("No one setting accounts for this. What differs is {others}.")),
+        (false, others) => others.map(|others| format!("No large effect was found from {others}.")),
+    };
+    found.into_iter().map(told).chain(rest).collect()
 }
 
 /// What gives way, where that is news.
@@ -126,6 +137,8 @@ struct Figure {
     title: String,
     show: fn(f64) -> String,
     absent: &'static str,
+    /// What a setting adds to it is worth giving.
+    is_bill: bool,
 }
 
 impl Figure {
@@ -135,25 +148,26 @@ impl Figure {
             title: title.to_owned(),
             show,
             absent: "-",
+            is_bill: [MONTH_PATH, WHOLE_LOAD_PATH, ONCE_PATH].contains(&path),
         };
         let age = |age_s| if age_s > 0.0 { format!("after {}", long_span(age_s)) } else { "today".to_owned() };
         let steps = parse_path(path).unwrap_or_default();
         match (path, &steps[..]) {
             (HEADROOM_PATH, _) => of("headroom", "Headroom", ratio),
-            (LIFE_PATH, _) => Self { absent: "no", ..of("when it fails", "Fails", age) },
-            (MONTH_PATH, _) => of("the bill", "A month", dollars),
+            (LIFE_PATH, _) => Self { absent: "not seen", ..of("the time that it lasts", "It fails", age) },
+            (MONTH_PATH, _) => of("the monthly bill", "A month", dollars),
             (WHOLE_LOAD_PATH, _) => of("the bill", "The whole load", dollars),
-            (ONCE_PATH, _) => of("the bill", "Pre-warming, once", dollars),
+            (ONCE_PATH, _) => of("the one-off charge", "Pre-warming, once", dollars),
             (STORAGE_PATH, _) => of("storage", "Storage a month, after a year", dollars),
             (_, [_, workload, key]) => {
-                let (title, show): (_, fn(f64) -> String) = match key.as_str() {
-                    "requests_per_op" => ("requests each", number),
-                    "read_units_per_op" => ("RCU each", number),
-                    "write_units_per_op" => ("WCU each", number),
-                    "throttled_share" => ("throttled", share),
-                    _ => ("done at", duration),
+                let (noun, title, show): (_, _, fn(f64) -> String) = match key.as_str() {
+                    "requests_per_op" => ("requests", "requests each", number),
+                    "read_units_per_op" => ("RCU", "RCU each", number),
+                    "write_units_per_op" => ("WCU", "WCU each", number),
+                    "throttled_share" => ("throttling", "throttled", share),
+                    _ => ("time", "done at", duration),
                 };
-                of(&format!("`{workload}`"), &format!("{workload}: {title}"), show)
+                of(&format!("the {noun} of `{workload}`"), &format!("{workload}: {title}"), show)
             }
             _ => of(path, path, number),
         }
@@ -167,13 +181,12 @@ pub(super) fn changes(diff: &Diff) -> Section {
         value.map_or(figure.absent.to_owned(), figure.show)
     };
     let columns = vec![
-        Column::words("What moved", rows, |change| Figure::at(&change.path).title),
+        Column::words("Figure", rows, |change| Figure::at(&change.path).title),
         Column::figures("Before", rows, |change| shown(change, change.before)),
         Column::figures("After", rows, |change| shown(change, change.after)),
     ];
-    let others = Vec::from_iter(IndexSet::<String>::from_iter(others.iter().map(|it| Figure::at(&it.path).subject)));
-    let more = (!others.is_empty()).then(|| format!("`--json` has more figures, for {}.", all_of(&others)));
-    Section::new("", (!rows.is_empty()).then_some(Block::Table(Table { columns }))).with_notes(more)
+    let more = (!others.is_empty()).then(|| format!("`--json` has {}.", counted(others.len() as f64, "more figure")));
+    Section::new("What moved", (!rows.is_empty()).then_some(Block::Table(Table { columns }))).with_notes(more)
 }
 
 /// `design` is the later scenario's file, with its flags and its strategy.

@@ -2,7 +2,7 @@
 
 mod advice;
 pub(in crate::report) mod designs;
-mod diff;
+pub(in crate::report) mod diff;
 pub(in crate::report) mod headroom;
 mod plans;
 mod sweep;
@@ -13,13 +13,12 @@ use crate::format::number;
 use crate::report::shell::strategy_flag;
 use crate::study::Results;
 
-/// None unless the result is a search's.
+/// None unless the result is a search's, other than that of `diff`.
 pub(crate) fn verdict(results: &Results) -> Option<Vec<String>> {
     Some(match results {
         Results { advice: Some(advice), runs, .. } => advice::verdict(advice, results, runs.first()?),
         Results { design_search: Some(search), designs, .. } => designs::verdict(search, designs.first()?),
         Results { sweep: Some(sweep), runs, .. } => sweep_verdict::of_sweep(sweep, results.recommended(), runs),
-        Results { diff: Some(diff), .. } => diff::verdict(diff, results.own_run()?),
         _ => headroom::verdict(results.headroom.as_ref()?),
     })
 }
