@@ -7,9 +7,11 @@ use std::path::PathBuf;
 const EXAMPLES: &str = "\
 Examples:
   hotshard code orders.toml --strategy computed-suffix:32:order_id --language python > shards.py
-  hotshard code orders.toml --strategy recommended --language typescript > shards.ts";
+  hotshard code orders.toml --strategy recommended --language typescript > shards.ts
+  hotshard code orders.toml --strategy recommended --language cloudformation > template.yaml
+  hotshard code output/blog/scenario.toml --language terraform > tables.tf";
 
-/// Print a module that writes and reads a strategy's sharded keys
+/// Print a module for a strategy's sharded keys, or a definition of its tables to deploy
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
@@ -18,7 +20,7 @@ pub(super) struct Args {
     /// A strategy in the file, such as a pasted plan, or a built-in: random-suffix[:N], computed-suffix[:N[:FIELD]]
     #[arg(long, value_name = "S", default_value = "as-written")]
     strategy: String,
-    /// The module's language
+    /// What to print
     #[arg(long, ignore_case = true)]
     language: Language,
     #[command(flatten)]
@@ -27,12 +29,18 @@ pub(super) struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Language {
-    /// With boto3
+    /// A module for the sharded keys, with boto3
     #[value(alias = "py")]
     Python,
-    /// With the AWS SDK for JavaScript v3
+    /// A module for the sharded keys, with the AWS SDK for JavaScript v3
     #[value(name = "typescript", alias = "ts")]
     TypeScript,
+    /// The tables, as a template in YAML
+    #[value(name = "cloudformation", alias = "cfn")]
+    CloudFormation,
+    /// The tables, as resources of the AWS provider
+    #[value(alias = "tf")]
+    Terraform,
 }
 
 impl Args {
@@ -40,9 +48,11 @@ impl Args {
         let language = match self.language {
             Language::Python => hotshard::Language::Python,
             Language::TypeScript => hotshard::Language::TypeScript,
+            Language::CloudFormation => hotshard::Language::CloudFormation,
+            Language::Terraform => hotshard::Language::Terraform,
         };
-        let module = hotshard::code(&self.settings.load(&self.scenario)?, &self.strategy, language)?;
-        module.notes.iter().for_each(|note| console::note(note));
-        console::print(&module.text)
+        let code = hotshard::code(&self.settings.load(&self.scenario)?, &self.strategy, language)?;
+        code.notes.iter().for_each(|note| console::note(note));
+        console::print(&code.text)
     }
 }

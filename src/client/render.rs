@@ -1,11 +1,15 @@
 //! Steps and rows, made into keys and items with their suffixes.
 
 use crate::digest::Digest;
-use crate::engine::{Attribute, Item, KeyAttribute, KeyType, Tag};
+use crate::engine::{Attribute, Item, KeyAttribute, KeyType, Number, Tag};
 use crate::error::{Error, Result};
-use crate::plan::{Assignment, Each, FilterTest, Padding, Step, Suffix, SuffixInput, SuffixKind, SuffixRule};
+use crate::files::CellKind;
+use crate::plan::{
+    Assignment, Each, FilterTest, Padding, Step, Suffix, SuffixInput, SuffixKind, SuffixRule, ValueForm,
+};
 use crate::random::{below, next};
-use crate::workload::{Row, RowBuf, Subject, Template, ValueTemplate};
+use crate::workload::{Format, Placeholder, Row, RowBuf, Subject, Template, ValueTemplate};
+use base64::prelude::{BASE64_STANDARD, Engine};
 
 /// In a row's shard slot: `only` leaves this key alone.
 pub(super) const NO_SHARD: u64 = u64::MAX;
@@ -32,7 +36,30 @@ impl SuffixInput {
     pub(super) fn write<'a>(&self, subject: &Subject<'_>, out: &'a mut Vec<u8>) -> &'a [u8] {
         let start = out.len();
         self.template.write(subject, out);
+        if self.form != ValueForm::Text {
+            self.respell(subject, out, start);
+        }
         out.get(start + self.trim.0..out.len().saturating_sub(self.trim.1)).unwrap_or(&out[start..])
+    }
+
+    /// Text that is not of its type is left, since the attribute that it goes into refuses it.
+    #[inline(never)]
+    fn respell(&self, subject: &Subject<'_>, out: &mut Vec<u8>, start: usize) {
+        let cell = match self.template.sole() {
+            Some(&Placeholder::Slot(slot, Format::Cell)) => subject.row.cell(slot).0,
+            _ => CellKind::Untyped,
+        };
+        let value = match (self.form, cell) {
+            (ValueForm::Number, _) | (ValueForm::OfCell, CellKind::Number) => {
+                Number::parse_bytes(out[start..].trim_ascii()).ok().map(|number| number.to_string().into_bytes())
+            }
+            (_, CellKind::Binary) => BASE64_STANDARD.decode(&out[start..]).ok(),
+            _ => None,
+        };
+        if let Some(value) = value {
+            out.truncate(start);
+            out.extend(value);
+        }
     }
 }
 
@@ -61,11 +88,14 @@ impl SuffixRule {
         }
         let key_length = key.len();
         let suffix = match (self.shard.kind, self.input.as_ref().map(|input| input.write(&view.subject, key))) {
+            (SuffixKind::Value, Some(input)) if str::from_utf8(input).is_err() => {
+                return Err(Error::new("a binary that is not UTF-8 cannot be a suffix").fix("use function = \"hash\""));
+            }
             (SuffixKind::Value, input) => Suffix::Value(input.unwrap_or_default().into()),
             (SuffixKind::Computed { count, function }, Some(input)) => {
                 Suffix::Shard(function.shard(input, count).ok_or_else(|| {
                     Error::new(format!("the suffix function cannot take `{}`", String::from_utf8_lossy(input)))
-                        .fix("`modulo` needs a whole number; use function = \"hash\" for anything else")
+                        .fix("`modulo` needs a whole number and `code-points` text; function = \"hash\" takes anything")
                 })?)
             }
             (SuffixKind::Random { count } | SuffixKind::Computed { count, .. }, _) => {

@@ -15,13 +15,16 @@ pub(crate) use prices::{OwnPrices, Prices, TablePrices};
 pub(crate) use retry::{Backoff, Jitter, PRESETS, RetryPolicy};
 pub(crate) use setting::Setting;
 pub(crate) use shard::{Chosen, Shard, Suffix, SuffixFunction, SuffixKind, SuffixLog, matches};
-pub(crate) use step::{Assignment, Each, FilterTest, Knowledge, Op, Padding, SortPlan, Step, SuffixInput, SuffixRule};
+pub(crate) use step::{
+    Assignment, Each, FilterTest, Knowledge, Op, Padding, SortPlan, Step, SuffixInput, SuffixRule, ValueForm,
+};
 pub(crate) use workload::{CacheSettings, MergeSettings, PutBack, Recording, Workload};
 
 use crate::error::{Error, Result};
 use crate::limits::Limits;
 use crate::metrics::result::{Expectation, ShardSummary};
 use crate::service::{Parameters, ResourceConfig, TableConfig};
+use crate::workload::Draw;
 use jiff::Timestamp;
 use std::sync::Arc;
 
@@ -80,6 +83,17 @@ impl Plan {
             let index = (0..table.indexes.len()).find(|&index| table.resource_name(Some(index)) == name);
             index.map_or((table.schema.name == name).then_some(&table.resource), |index| table.indexes[index].as_ref())
         })
+    }
+
+    /// How a slot's value was first drawn, where it is picked from another workload's.
+    pub fn first_draw<'a>(&'a self, workload: &'a Workload, slot: usize) -> &'a Draw {
+        match (&workload.recipe.slots[slot].draw, workload.recipe.pick) {
+            (&Draw::Picked(source), Some(pick)) => self.first_draw(&self.workloads[pick.workload], source),
+            (&Draw::Bucket { of, .. }, _) if matches!(self.first_draw(workload, of), Draw::Sequence { .. }) => {
+                self.first_draw(workload, of)
+            }
+            (draw, _) => draw,
+        }
     }
 
     /// The clock at time 0, in nanoseconds since 1970.

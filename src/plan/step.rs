@@ -23,6 +23,19 @@ pub(crate) enum Knowledge {
 pub(crate) struct SuffixInput {
     pub template: Template,
     pub trim: (usize, usize),
+    pub form: ValueForm,
+}
+
+/// How that text becomes the value. An application has the value, and cannot tell how it was spelt.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ValueForm {
+    Text,
+    /// The plain form that DynamoDB returns: `1.50` is `1.5`.
+    Number,
+    /// A lone binary cell is its bytes, and not their Base64.
+    Binary,
+    /// Whichever of those a lone cell's own type is.
+    OfCell,
 }
 
 #[derive(Debug, Clone)]

@@ -3,10 +3,11 @@
 use super::mentions::operations_on;
 use super::shards::Sharding;
 use super::steps::{Role, StepCompiler};
-use crate::engine::Comparison;
+use crate::engine::{Comparison, KeyAttribute, KeyType};
 use crate::error::{Error, Result, Under};
-use crate::plan::{Assignment, FilterTest, Knowledge, Op, Step, SuffixInput, SuffixKind, SuffixRule};
+use crate::plan::{Assignment, FilterTest, Knowledge, Op, Step, SuffixInput, SuffixKind, SuffixRule, ValueForm};
 use crate::workload::{Draw, Format, Piece, Placeholder, Template, can_spell};
+use serde_json::Value as Json;
 
 /// What the caller of one operation has in hand.
 struct InHand {
@@ -84,8 +85,9 @@ impl StepCompiler<'_> {
         let shard = &sharding.shard;
         let template_of =
             |name: &str| hand.attributes.iter().find(|attribute| attribute.name == name)?.value.template().cloned();
-        let whole = |template| SuffixInput { template, trim: (0, 0) };
-        let (input, is_known) = match (shard.kind, &shard.summary.from) {
+        let own = shard.summary.from.as_ref().map(|field| (field, self.scope.placeholder(field)));
+        let whole = |template| SuffixInput { form: self.form_of(sharding, &template), template, trim: (0, 0) };
+        let (input, is_known) = match (shard.kind, own) {
             (SuffixKind::Random { .. }, _) => (None, false),
             (_, None) => match sharding.sort_attribute.as_deref().and_then(template_of) {
                 Some(template) => (Some(whole(template)), true),
@@ -97,17 +99,15 @@ impl StepCompiler<'_> {
                 }
                 None => (None, false),
             },
-            (_, Some(field)) => {
-                match (self.scope.placeholder(field), self.carried_input(sharding, field, &template_of)) {
-                    (Ok(own @ Placeholder::Slot(slot, _)), _) if self.is_known(slot, &hand.slots) => {
-                        (Some(whole(Template::of(own))), true)
-                    }
-                    (_, Some(carried)) => (Some(carried), true),
-                    (Ok(own), None) => (Some(whole(Template::of(own))), false),
-                    (Err(error), None) if used == Use::Stored => return Err(error),
-                    (Err(_), None) => (None, false),
+            (_, Some((field, own))) => match (own, self.carried_input(sharding, field, &template_of)) {
+                (Ok(own @ Placeholder::Slot(slot, _)), _) if self.is_known(slot, &hand.slots) => {
+                    (Some(whole(Template::of(own))), true)
                 }
-            }
+                (_, Some(carried)) => (Some(carried), true),
+                (Ok(own), None) => (Some(whole(Template::of(own))), false),
+                (Err(error), None) if used == Use::Stored => return Err(error),
+                (Err(_), None) => (None, false),
+            },
         };
         self.rule_count += 1;
         let knowledge = match used {
@@ -116,6 +116,32 @@ impl StepCompiler<'_> {
             _ => Knowledge::Unknown,
         };
         Ok(SuffixRule { shard: shard.clone(), knowledge, input, salt: self.rule_count, slot: None })
+    }
+
+    /// A value has the type of the attribute that puts store it in: a key's if there is one, and the table's first.
+    fn form_of(&self, sharding: &Sharding, template: &Template) -> ValueForm {
+        let schema = &self.context.tables[sharding.shard.table].schema;
+        let Some(field) = &sharding.shard.summary.from else {
+            let key = schema.all_keys().find(|key| Some(&key.name) == sharding.sort_attribute.as_ref());
+            return key.map_or(ValueForm::Text, |key| form_as(key.key_type, template));
+        };
+        let puts = || operations_on(self.context.spec, &schema.name).filter(|op| op.op == Op::Put);
+        let spelt = format!("{{{field}}}");
+        let is_holder = |key: &&KeyAttribute| {
+            puts().any(|put| match &put.item {
+                Some(item) => item.get(&key.name).and_then(Json::as_str).is_some_and(|text| text.contains(&spelt)),
+                None => key.name == *field,
+            })
+        };
+        let others = || puts().flat_map(|put| put.item.iter().flatten()).map(|(_, value)| value);
+        let is_in_text = |value: &Json| value.as_str().is_some_and(|text| text != spelt && text.contains(&spelt));
+        match schema.all_keys().find(is_holder) {
+            Some(key) => form_as(key.key_type, template),
+            None if others().any(|value| value["N"] == spelt) => form_as(KeyType::Number, template),
+            None if others().any(|value| is_in_text(value) || value["S"] == spelt) => ValueForm::Text,
+            None if matches!(template.sole(), Some(Placeholder::Slot(_, Format::Cell))) => ValueForm::OfCell,
+            None => ValueForm::Text,
+        }
     }
 
     fn is_known(&self, slot: usize, known: &[usize]) -> bool {
@@ -141,9 +167,19 @@ impl StepCompiler<'_> {
                     template_of(&key.name).filter(|_| !head.contains(['{', '}']) && !tail.contains(['{', '}']))?;
                 let is_alike = matches!(template.sole(), Some(Placeholder::ItemAttribute(_)))
                     || leading_literal(&template).starts_with(head.as_bytes());
-                is_alike.then_some(SuffixInput { template, trim: (head.len(), tail.len()) })
+                let form = form_as(key.key_type, &template);
+                is_alike.then_some(SuffixInput { template, trim: (head.len(), tail.len()), form })
             })
         })
+    }
+}
+
+/// A template that is sure to spell the value as it is stored counts as text, which is quicker.
+fn form_as(key_type: KeyType, template: &Template) -> ValueForm {
+    match (key_type, template.sole()) {
+        (KeyType::String, _) | (_, Some(Placeholder::Slot(_, Format::Whole))) => ValueForm::Text,
+        (KeyType::Number, _) => ValueForm::Number,
+        (KeyType::Binary, _) => ValueForm::Binary,
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Block, Section, search};
 use crate::format::counted;
 use crate::metrics::result::{RunResult, ShardSummary, SuffixSource};
-use crate::report::code::{Language, key_function};
+use crate::report::code::{Syntax, key_function};
 use crate::report::runs::Run;
 use crate::study::Results;
 
@@ -18,8 +18,8 @@ pub(in crate::report) fn runs_with_code<'a>(results: &Results, runs: &'a [Run<'a
 
 /// How each suffix is used, with its function in Python; and then the same functions in TypeScript.
 pub(in crate::report) fn key_code(run: &RunResult) -> [Section; 2] {
-    let in_python = |shard| Block::code(usage(shard), key_function(shard, Language::Python));
-    let in_typescript = |shard| Block::Code(key_function(shard, Language::TypeScript));
+    let in_python = |shard| Block::code(usage(shard), key_function(shard, Syntax::Python));
+    let in_typescript = |shard| Block::Code(key_function(shard, Syntax::TypeScript));
     [
         Section::new("", run.shards.iter().flat_map(in_python)),
         Section::new("In TypeScript", run.shards.iter().map(in_typescript)),

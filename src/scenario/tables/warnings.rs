@@ -13,8 +13,17 @@ const TARGETS: RangeInclusive<f64> = 0.2..=0.9;
 /// The default quota on all of an account's provisioned capacity in one region, for writes and for reads.
 const ACCOUNT_UNITS_PER_S: u64 = 80_000;
 
+const STILL_SIMULATED: &str = ". It is simulated as written.";
+
 fn rejected(what: String) -> String {
-    format!("AWS would reject {what}. It is simulated as written.")
+    format!("AWS would reject {what}{STILL_SIMULATED}")
+}
+
+impl TableConfig {
+    /// The first thing in its definition that AWS would reject, as an error's cause.
+    pub(crate) fn rejection(&self) -> Option<&str> {
+        self.warnings.iter().find_map(|warning| warning.strip_suffix(STILL_SIMULATED))
+    }
 }
 
 impl Plan {

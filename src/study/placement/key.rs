@@ -105,7 +105,7 @@ fn variety(plan: &Plan, workload: &Workload, template: &Template, key: Option<&T
     let of_placeholder = |placeholder: &Placeholder| match placeholder {
         Placeholder::ItemAttribute(_) => f64::INFINITY,
         Placeholder::Slot(slot, _) if key.is_some_and(|key| key.slots().any(|own| own == *slot)) => 1.0,
-        Placeholder::Slot(slot, format) => match (first_draw(plan, workload, *slot), format) {
+        Placeholder::Slot(slot, format) => match (plan.first_draw(workload, *slot), format) {
             (Draw::Time { .. }, Format::Time(time)) if time.unit_ns > SPREADING_TIME_NS => 1.0,
             _ if matches!(workload.recipe.slots[*slot].draw, Draw::Bucket { .. }) => 1.0,
             (Draw::Uniform { count, .. } | Draw::Sequence { count: Some(count), .. }, _) => *count as f64,
@@ -115,17 +115,6 @@ fn variety(plan: &Plan, workload: &Workload, template: &Template, key: Option<&T
         },
     };
     template.placeholders().map(of_placeholder).product()
-}
-
-/// How a slot's value was first drawn, where it is picked from another workload's.
-fn first_draw<'a>(plan: &'a Plan, workload: &'a Workload, slot: usize) -> &'a Draw {
-    match (&workload.recipe.slots[slot].draw, workload.recipe.pick) {
-        (&Draw::Picked(source), Some(pick)) => first_draw(plan, &plan.workloads[pick.workload], source),
-        (&Draw::Bucket { of, .. }, _) if matches!(first_draw(plan, workload, of), Draw::Sequence { .. }) => {
-            first_draw(plan, workload, of)
-        }
-        (draw, _) => draw,
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -226,7 +215,7 @@ impl<'a> Reader<'a> {
         let calendar = |placeholder: &Placeholder| {
             let Placeholder::Slot(slot, Format::Time(format)) = placeholder else { return None };
             let offset_ns =
-                if let Draw::Time { offset_ns } = first_draw(plan, workload, *slot) { *offset_ns } else { 0 };
+                if let Draw::Time { offset_ns } = plan.first_draw(workload, *slot) { *offset_ns } else { 0 };
             let start_ns = (plan.start.as_nanosecond() as i64).saturating_add(offset_ns);
             let step_ns = format.unit_ns.min(DAY_NS);
             let last = elapsed_ns.div_ceil(step_ns).min(MOST_PERIODS_AFTER) as i64;
@@ -262,7 +251,7 @@ impl<'a> Reader<'a> {
 
     fn stretch(&self, placeholder: &Placeholder, text: &[u8]) -> Stretch {
         let is_counted =
-            |slot| matches!(first_draw(self.plan, self.workload, slot), Draw::Sequence { .. } | Draw::Turnover(_));
+            |slot| matches!(self.plan.first_draw(self.workload, slot), Draw::Sequence { .. } | Draw::Turnover(_));
         match placeholder {
             Placeholder::Slot(_, Format::OnlyIf(_)) => Stretch::Fixed(Vec::new()),
             Placeholder::Slot(slot, Format::Time(format)) => Stretch::Time(format.clone(), self.calendars[slot][text]),
@@ -270,7 +259,7 @@ impl<'a> Reader<'a> {
                 Stretch::Passing(text.into())
             }
             Placeholder::Slot(slot, _)
-                if matches!(first_draw(self.plan, self.workload, *slot), Draw::Uniform { .. } | Draw::Zipf(_)) =>
+                if matches!(self.plan.first_draw(self.workload, *slot), Draw::Uniform { .. } | Draw::Zipf(_)) =>
             {
                 Stretch::MadeUp(text.into(), self.workload.recipe.slots[*slot].name.clone())
             }

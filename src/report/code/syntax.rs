@@ -1,15 +1,11 @@
-//! How each language spells text, patterns and the suffix functions.
+//! How Python and TypeScript spell text, patterns and the suffix functions.
 
 use crate::plan::SuffixFunction;
 use std::fmt::Write;
 
-/// A language that [`code`](crate::code) writes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Language {
-    /// With boto3.
+pub(crate) enum Syntax {
     Python,
-    /// With the AWS SDK for JavaScript v3.
     TypeScript,
 }
 
@@ -19,7 +15,7 @@ pub(super) struct Number {
     pub import: Option<&'static str>,
 }
 
-impl Language {
+impl Syntax {
     pub(super) fn choose<T>(self, python: T, typescript: T) -> T {
         if self == Self::Python { python } else { typescript }
     }
@@ -37,6 +33,17 @@ impl Language {
             };
         }
         literal + "\""
+    }
+
+    /// In Python, a tuple.
+    pub(super) fn list(self, entries: impl IntoIterator<Item = String>) -> String {
+        let entries = Vec::from_iter(entries);
+        let lone = if entries.len() == 1 { "," } else { "" };
+        self.choose(format!("({}{lone})", entries.join(", ")), format!("[{}]", entries.join(", ")))
+    }
+
+    pub(super) fn texts<'a>(self, texts: impl IntoIterator<Item = &'a String>) -> String {
+        self.list(texts.into_iter().map(|text| self.text(text)))
     }
 
     /// A regular expression for the keys that match any of `patterns`: in Python, its text for `re.fullmatch`.
