@@ -1,7 +1,15 @@
 //! `hotshard code`.
 
+#[cfg(unix)]
+mod calls;
+mod deployment;
 mod design;
+#[cfg(unix)]
+mod drivers;
+#[cfg(unix)]
+mod keys;
 mod migration;
+#[cfg(unix)]
 mod sdks;
 
 use crate::workspace::{HOT_KEY, Workspace};
@@ -40,4 +48,34 @@ fn a_cache_that_the_module_leaves_out_is_named_here_and_by_check() {
     let ran = workspace.run(&format!("code s.toml --strategy random --language python {cache}"));
     assert!(ran.stderr.contains("`cache` on `read`"), "{}", ran.stderr);
     assert!(workspace.stdout(&format!("check s.toml {cache}")).contains("cached for 2s"));
+}
+
+#[test]
+fn a_hot_key_that_the_scenario_makes_up_is_not_in_the_module() {
+    let workspace = Workspace::with(
+        r#"
+        duration = "1s"
+        tables.Orders = { partition_key = "pk", sort_key = "sk" }
+        fields.big = { kind = "zipf", count = 100, top_share = 0.5 }
+        fields.named = { kind = "choice", weights = { acme = 1, globex = 1 } }
+        workloads.a = { op = "put", item = { pk = "BIG#{big}#{named}", sk = "a" }, rate = 1 }
+        workloads.b = { op = "put", item = { pk = "{named}", sk = "a" }, rate = 1 }
+        "#,
+    );
+    for (only, kinds, hot_keys) in [
+        (r#"["BIG#1#acme"]"#, "()", "None"),
+        (r#"["BIG#1#*", "acme"]"#, "()", "None"),
+        (r#"["BIG#1#*", "BIG#*#acme"]"#, r#"("BIG#*#acme",)"#, "None"),
+        (r#"["BIG#*", "acme"]"#, r#"("BIG#*",)"#, r#"("acme",)"#),
+    ] {
+        let shard = format!(r#"tables.Orders.shard={{ suffix = "random", count = 4, only = {only} }}"#);
+        let ran = workspace.run(&format!("code s.toml --language python --set '{shard}'"));
+        let settings = [format!(" only={kinds},"), format!(" hot_keys={hot_keys},")];
+        assert!(
+            settings.iter().all(|it| ran.stdout.contains(it)) && !ran.stdout.contains("BIG#1"),
+            "{only}: {}",
+            ran.stderr
+        );
+        assert_eq!(ran.stderr.contains("`BIG#1"), hot_keys == "None", "{only}: {}", ran.stderr);
+    }
 }

@@ -1,54 +1,21 @@
 //! The modules, run with the real SDKs against a dynalite on this machine.
 
 use super::design::{self, STRATEGIES, TABLE, TENANT, TENANTS};
+use super::drivers::{self, Driver, call, case};
 use crate::dynalite::client::Dynalite;
-use crate::workspace::{Ran, Workspace};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
-use std::process::Command;
-
-const NODE_MODULES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/node/node_modules");
 
 #[test]
 #[ignore = "needs dynalite, and python3 with boto3 and mypy"]
 fn the_python_module_is_typed_and_agrees_with_the_simulator() {
-    let (workspace, mut files) = with_modules("python", "py");
-    workspace.write("driver.py", include_str!("driver.py"));
-    succeeds(workspace.command("python3").args(["-m", "mypy", "--strict"]).args(&files));
-    files.push("driver.py".to_owned());
-    succeeds(workspace.command("python3").args(["-m", "ruff", "check"]).args(&files));
-    exercise(&workspace, "python3", "driver.py");
+    exercise(Driver::Python);
 }
 
-#[cfg(unix)]
 #[test]
 #[ignore = "needs dynalite, and node with tests/node's packages"]
 fn the_typescript_module_is_typed_and_agrees_with_the_simulator() {
-    let (workspace, files) = with_modules("typescript", "mts");
-    workspace.write("driver.mts", include_str!("driver.mts"));
-    std::os::unix::fs::symlink(NODE_MODULES, workspace.path("node_modules")).unwrap();
-    let flags = "--strict --noUncheckedIndexedAccess --noUnusedLocals --skipLibCheck --module nodenext --target es2022 --types node";
-    succeeds(
-        workspace.command(&format!("{NODE_MODULES}/.bin/tsc")).args(flags.split(' ')).args(files).arg("driver.mts"),
-    );
-    exercise(&workspace, "node", "driver.mjs");
-}
-
-fn succeeds(command: &mut Command) -> String {
-    let ran = Ran::of(command);
-    assert_eq!(ran.code, Some(0), "{command:?}\n{}{}", ran.stdout, ran.stderr);
-    ran.stdout
-}
-
-fn with_modules(language: &str, extension: &str) -> (Workspace, Vec<String>) {
-    let workspace = design::workspace();
-    let write = |(number, (strategy, _)): (usize, (&str, u64))| {
-        let file = format!("shards{number}.{extension}");
-        workspace.write(&file, &workspace.stdout(&format!("code s.toml --strategy {strategy} --language {language}")));
-        file
-    };
-    let files = STRATEGIES.into_iter().enumerate().map(write).collect();
-    (workspace, files)
+    exercise(Driver::TypeScript);
 }
 
 /// Each read, as the modules take it and as DynamoDB does.
@@ -72,16 +39,16 @@ fn queries() -> Vec<(Value, Value, &'static str)> {
     ]
 }
 
-fn exercise(workspace: &Workspace, program: &str, driver: &str) {
+fn exercise(driver: Driver) {
+    let workspace = &design::workspace();
+    driver.lint(workspace, &driver.prepare(workspace, &STRATEGIES.map(|(strategy, _)| strategy)));
     let (dynalite, rows) = (Dynalite::from_environment(), design::rows());
-    let table_of = |name: &str| format!("{program}-{}-{name}", std::process::id());
+    let table_of = |name: &str| format!("{driver:?}-{}-{name}", std::process::id());
     let unsharded = table_of("unsharded");
     create(&dynalite, &unsharded);
     for (item, _) in &rows {
         dynalite.call("PutItem", &json!({ "TableName": unsharded, "Item": each(item, typed) }));
     }
-    let call =
-        |method: &str, item: &Value, options: Value| json!({ "method": method, "item": item, "options": options });
     let (item, batch) = &rows[2];
     let key = json!({ TENANT: item[TENANT], "id": item["id"] });
     let mut calls: Vec<Value> =
@@ -95,18 +62,9 @@ fn exercise(workspace: &Workspace, program: &str, driver: &str) {
     calls.extend(queries().into_iter().map(|(key, options, _)| call("query", &key, options)));
     let cases = STRATEGIES.iter().enumerate().map(|(number, (strategy, _))| {
         create(&dynalite, &table_of(strategy));
-        json!({ "module": format!("shards{number}"), "table": table_of(strategy), "name": TABLE, "calls": calls })
+        case(number, TABLE, &table_of(strategy), calls.clone())
     });
-    workspace.write("calls.json", &Value::from_iter(cases).to_string());
-
-    // The SDKs get a local endpoint and dummy credentials, and nothing of this machine's own set-up.
-    let mut command = workspace.command(program);
-    command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path))).env("HOME", workspace.path(""));
-    command
-        .env("AWS_EC2_METADATA_DISABLED", "true")
-        .arg(driver)
-        .arg(format!("http://{}", std::env::var("HOTSHARD_DYNALITE").unwrap()));
-    let answers: Vec<Vec<Value>> = serde_json::from_str(&succeeds(&mut command)).unwrap();
+    let answers = driver.run(workspace, cases);
 
     assert_eq!(answers.len(), STRATEGIES.len());
     for ((strategy, get_requests), answers) in STRATEGIES.into_iter().zip(answers) {
@@ -166,10 +124,7 @@ fn create(dynalite: &Dynalite, table: &str) {
         "KeySchema": key(TENANT, "id"),
         "GlobalSecondaryIndexes": [index("by-status", key("status", "rank")), index("inverted", key("id", TENANT))],
     });
-    dynalite.call("CreateTable", &request);
-    let is_active =
-        |_| dynalite.call("DescribeTable", &json!({ "TableName": table }))["Table"]["TableStatus"] == "ACTIVE";
-    assert!((0..1000).any(is_active));
+    drivers::create(dynalite, &request);
 }
 
 fn query(dynalite: &Dynalite, table: &str, key: &Value, options: &Value, test: &str) -> Value {
