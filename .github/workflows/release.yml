@@ -1,5 +1,6 @@
 # Builds the command for each platform when a tag such as v0.2.0 is pushed, and attaches it to that tag's release.
 # Archives are named hotshard-TARGET-vVERSION, and hold a folder of that name, as `cargo binstall` expects.
+# The wheels and npm packages are attached too. Nothing is sent to a registry.
 name: Release
 
 on:
@@ -25,6 +26,7 @@ jobs:
           - { target: x86_64-pc-windows-msvc, os: windows-2025 }
     runs-on: ${{ matrix.os }}
     env:
+      RUSTUP_TOOLCHAIN: stable
       TARGET: ${{ matrix.target }}
       NAME: hotshard-${{ matrix.target }}-${{ github.ref_name }}
     steps:
@@ -37,19 +39,36 @@ jobs:
           sudo apt-get update -q
           sudo apt-get install -qy musl-tools
           echo "CC_${TARGET//-/_}=musl-gcc" >> "$GITHUB_ENV"
-      - name: Build
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - name: Build the command, its wheel and its npm packages
         run: |
           rustup toolchain install stable --profile minimal --target "$TARGET"
-          cargo +stable build --release --locked --target "$TARGET"
+          python3 -m pip install --constraint .ci/requirements.txt maturin
+          flags=(--release --target "$TARGET")
+          # A static binary runs with either C library.
+          if [ "$RUNNER_OS" = Linux ]; then flags+=(--compatibility manylinux2014 musllinux_1_1); fi
+          packaging/build dist "${flags[@]}"
       - name: Check that it is the tag's version, and that it runs
         run: |
           binary="target/$TARGET/release/hotshard"
           test "$("$binary" --version)" = "hotshard ${GITHUB_REF_NAME#v}"
           "$binary" compare scenarios/orders-by-day.toml --json > "$RUNNER_TEMP/result.json"
           if [ "$RUNNER_OS" = Linux ]; then file "$binary" | grep -E 'static(ally|-pie) linked'; fi
+      - name: Check that the wheel and the npm packages install and run
+        working-directory: ${{ runner.temp }}
+        run: |
+          python3 -m pip install --no-index "$GITHUB_WORKSPACE"/dist/*.whl
+          test "$(hotshard --version)" = "hotshard ${GITHUB_REF_NAME#v}"
+          echo '{}' > package.json
+          npm install --offline --ignore-scripts "$GITHUB_WORKSPACE"/dist/*.tgz
+          test "$(node_modules/.bin/hotshard --version)" = "hotshard ${GITHUB_REF_NAME#v}"
       - name: Pack
         run: |
-          mkdir "$NAME" dist
+          # Every target makes the npm package that has no binary, and the release needs one.
+          if [ "$TARGET" != x86_64-unknown-linux-musl ]; then rm "dist/hotshard-${GITHUB_REF_NAME#v}.tgz"; fi
+          mkdir "$NAME"
           cp README.md LICENSE "$NAME"
           if [ "$RUNNER_OS" = Windows ]; then
             cp "target/$TARGET/release/hotshard.exe" "$NAME"
