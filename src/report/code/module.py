@@ -139,7 +139,7 @@ class Page(NamedTuple):
 
 class ShardedTable:
     def __init__(self, table: Any, name: str, hot_keys: Mapping[str, Sequence[str]] | None = None) -> None:
-        """`table` is a boto3 Table, and `name` its entry in TABLES. Every writer and reader needs the same `hot_keys`."""
+        """`table` is a boto3 Table, and `name` its entry in TABLES. All its users need the same `hot_keys`."""
         # A Table may not be shared between threads, but its client may.
         self._client, self._table_name, self._keys = table.meta.client, table.name, TABLES[name].keys
         given = dict(hot_keys or {})
@@ -227,7 +227,9 @@ class ShardedTable:
 
     def delete(self, key: Item, fields: Fields = None) -> None:
         """Deletes every copy that a random suffix has left."""
-        _at_once(lambda it: self._client.delete_item(TableName=self._table_name, Key=it), self._stored_keys(key, fields))
+        _at_once(
+            lambda it: self._client.delete_item(TableName=self._table_name, Key=it), self._stored_keys(key, fields)
+        )
 
     def query(
         self,
@@ -339,7 +341,7 @@ class _Query:
     """One query of several shards.
 
     A cursor holds marks: for each of the last two sort keys that were returned, each shard's last item with it. Such a
-    shard goes on after its own mark, so no tie is lost. Any other has no item with the earlier key, and goes on from it.
+    shard goes on after its own mark, so no tie is lost. Any other has no item with either, and goes on from the first.
     """
 
     ask: Callable[[Item, int | None, Item | None], Any]
@@ -395,8 +397,7 @@ class _Query:
 
     def _rank(self, found: _Found) -> list[Any]:
         """Python orders text by code point, which is DynamoDB's order of UTF-8 bytes."""
-        values = (found[1][name] for name in self.order)
-        return [value if isinstance(value, str | int | Decimal) else bytes(value) for value in values]
+        return [it if isinstance(it := found[1][name], (str, int, Decimal)) else bytes(it) for name in self.order]
 
 
 def check() -> None:
@@ -415,12 +416,12 @@ def _at_once(ask: Callable[[Any], Any], subjects: Sequence[Any]) -> list[Any]:
 
 
 def _bytes(value: object) -> bytes | None:
-    """What a suffix is computed from; None for what cannot be a key. A number has the one form that DynamoDB returns."""
+    """What a suffix is computed from; None for what cannot be a key. A number has the form that DynamoDB returns."""
     if isinstance(value, str):
         return value.encode()
-    if isinstance(value, bytes | bytearray | SupportsBytes):
-        return bytes(value)
-    if isinstance(value, bool) or not isinstance(value, int | Decimal) or not (number := Decimal(value)).is_finite():
+    if not isinstance(value, (int, Decimal)):
+        return bytes(value) if isinstance(value, (bytes, bytearray, SupportsBytes)) else None
+    if isinstance(value, bool) or not (number := Decimal(value)).is_finite():
         return None
     if not number or abs(number.adjusted()) > _MOST_EXPONENT:
         return None if number else b"0"
@@ -429,7 +430,7 @@ def _bytes(value: object) -> bytes | None:
 
 
 def _tagged(value: Any) -> str:
-    if isinstance(value, str | int | Decimal):
+    if isinstance(value, (str, int, Decimal)):
         return ("S" if isinstance(value, str) else "N") + (_bytes(value) or b"").decode()
     return "B" + base64.b64encode(bytes(value)).decode()
 

@@ -99,7 +99,7 @@ export class ShardedTable {
   readonly #keys: Layout["keys"];
   readonly #shards: Suffix[];
 
-  /** `tableName` is the deployed table's, and `name` its entry in TABLES. Every writer and reader needs the same `hotKeys`. */
+  /** `tableName` is the deployed table's, and `name` its entry in TABLES. All its users need the same `hotKeys`. */
   constructor(client: DynamoDBDocumentClient, tableName: string, name: string = tableName, hotKeys: HotKeys = {}) {
     const { shards, keys } = TABLES.get(name) ?? fail(`TABLES has no ${name}`);
     for (const attribute of Object.keys(hotKeys)) {
@@ -363,7 +363,8 @@ class Suffix {
     const suffix = count ? stored.slice(stored.lastIndexOf(separator) + separator.length) : value?.toString();
     if (suffix === undefined || !stored.endsWith(separator + suffix)) return stored;
     const key = stored.slice(0, stored.length - separator.length - suffix.length);
-    const isShard = /\D/.test(separator) && /^(0|[1-9]\d*)$/.test(suffix) && +suffix >= first && +suffix < first + count;
+    const isNumber = /\D/.test(separator) && /^(0|[1-9]\d*)$/.test(suffix);
+    const isShard = isNumber && +suffix >= first && +suffix < first + count;
     return key && (isShard || !count) && this.#pattern.test(key) ? key : stored;
   }
 
@@ -383,7 +384,7 @@ class Suffix {
  * One query of several shards.
  *
  * A cursor holds marks: for each of the last two sort keys that were returned, each shard's last item with it. Such a
- * shard goes on after its own mark, so no tie is lost. Any other has no item with the earlier key, and goes on from it.
+ * shard goes on after its own mark, so no tie is lost. Any other has no item with either, and goes on from the first.
  */
 interface Query {
   ask: (stored: Item, size: number | undefined, start: Item | undefined) => Promise<QueryCommandOutput>;
@@ -516,7 +517,7 @@ function scaled(value: unknown): bigint | undefined {
   return zeros >= 0 && zeros <= 2 * MOST_PLACES ? BigInt(`${sign}0${whole}${fraction}${"0".repeat(zeros)}`) : undefined;
 }
 
-/** What a suffix is computed from; undefined for what cannot be a key. A number has the one form that DynamoDB returns. */
+/** What a suffix is computed from; undefined for what cannot be a key. A number has the form that DynamoDB returns. */
 function bytesOf(value: unknown): Buffer | undefined {
   // Half of a surrogate pair has no UTF-8.
   if (typeof value === "string") return /\p{Surrogate}/u.test(value) ? undefined : Buffer.from(value);

@@ -178,7 +178,12 @@ fn pages_return_each_item_once_and_in_order_through_ties_and_across_languages() 
     }));
     let tables = strategies.map(|strategy| table(&dynalite, &format!("pages-{strategy}")));
     let each = |calls: &[Value]| {
-        Vec::from_iter(tables.iter().enumerate().map(|(at, it)| case(at, "Orders", it, calls.to_vec())))
+        Vec::from_iter(
+            tables
+                .iter()
+                .enumerate()
+                .map(|(at, it)| with(&case(at, "Orders", it, calls.to_vec()), json!({ "wrapNumbers": true }))),
+        )
     };
     Driver::Python.run(&workspace, each(&Vec::from_iter(items.iter().map(|item| call("put", item, json!({}))))));
     let [python, typescript] = DRIVERS.map(|driver| driver.run(&workspace, each(&calls)));

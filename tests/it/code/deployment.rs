@@ -68,7 +68,7 @@ fn a_plan_is_applied_and_what_is_left_to_the_application_is_named() {
     let plan = r#"
         [strategies.plan]
         shard = { suffix = "random", count = 20 }
-        set."tables.Orders" = { warm = { write = 32000 }, ttl = "30d", partitions = 40 }
+        set = { "tables.Orders.warm.write" = 32000, "tables.Orders.ttl" = "30d", "tables.Orders.partitions" = 40 }
     "#;
     let workspace = Workspace::with(&format!("{HOT_KEY}{plan}"));
     for language in ["cloudformation", "terraform"] {
@@ -116,6 +116,16 @@ fn what_could_not_be_deployed_is_refused() {
 }
 
 #[test]
+fn warmth_that_terraform_cannot_ask_for_is_refused_unless_the_capacity_gives_it() {
+    let workspace = Workspace::with(&every_setting());
+    let with_warmth =
+        |units| workspace.run(&format!("code s.toml --language terraform --set tables.t.warm.write={units}"));
+    assert_eq!(with_warmth(5).stdout, workspace.stdout("code s.toml --language terraform"));
+    assert!(with_warmth(3999).stderr.contains("tables.t.warm.write"));
+    assert!(with_warmth(4000).stdout.contains("write_units_per_second = 4000\n"));
+}
+
+#[test]
 fn a_name_is_never_a_terraform_expression() {
     let mut scenario = Scenario::parse(&every_setting()).unwrap();
     scenario.set("tables.Orders_V2.sort_key", r#"'${file("x")}%{ if a }'"#).unwrap();
@@ -126,8 +136,15 @@ fn a_name_is_never_a_terraform_expression() {
 #[ignore = "needs cfn-lint"]
 fn cfn_lint_passes_every_setting_each_example_and_a_design() {
     let workspace = Workspace::with(&every_setting());
-    workspace.write("model.toml", &std::fs::read_to_string(format!("{EXAMPLES}/models/blog.toml")).unwrap());
-    workspace.stdout("design model.toml --scale 0.01 --set duration=5s --out design");
+    let model = r#"
+        duration = "2s"
+        entities.user = { count = 1000, size = "1KB", attributes.email = { kind = "uuid" } }
+        patterns.join = { op = "create", entity = "user", rate = 500 }
+        patterns.by-id = { op = "get", entity = "user", rate = 500 }
+        patterns.by-email = { op = "get", entity = "user", by = ["email"], rate = 500 }
+    "#;
+    workspace.write("model.toml", model);
+    workspace.stdout("design model.toml --out design");
     let own = [("every-setting", "s.toml"), ("design", "design/scenario.toml")];
     let own = own.map(|(name, file)| (name.to_owned(), Scenario::load(workspace.path(file)).unwrap()));
     let mut command = workspace.command("cfn-lint");

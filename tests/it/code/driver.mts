@@ -14,6 +14,7 @@ interface Case {
   table: string;
   name: string;
   hotKeys?: Generated.HotKeys;
+  wrapNumbers?: boolean;
   calls: Call[];
 }
 
@@ -32,7 +33,7 @@ function encoded(this: Generated.Item, name: string, value: unknown): unknown {
   return /^-?\d+$/.test(`${own}`) && Number.isSafeInteger(Number(own)) ? Number(own) : { N: `${own}` };
 }
 
-async function answers({ module, table, name, hotKeys, calls }: Case): Promise<unknown[]> {
+async function answers({ module, table, name, hotKeys, wrapNumbers = false, calls }: Case): Promise<unknown[]> {
   const generated = (await import(`./${module}.mjs`)) as typeof Generated;
   generated.check();
   const client = new DynamoDBClient({
@@ -49,7 +50,7 @@ async function answers({ module, table, name, hotKeys, calls }: Case): Promise<u
     },
     { step: "finalizeRequest" },
   );
-  const documents = DynamoDBDocumentClient.from(client, { unmarshallOptions: { wrapNumbers: true } });
+  const documents = DynamoDBDocumentClient.from(client, { unmarshallOptions: { wrapNumbers } });
   let sharded: Generated.ShardedTable;
   try {
     sharded = new generated.ShardedTable(documents, table, name, hotKeys);

@@ -79,3 +79,26 @@ fn a_hot_key_that_the_scenario_makes_up_is_not_in_the_module() {
         assert_eq!(ran.stderr.contains("`BIG#1"), hot_keys == "None", "{only}: {}", ran.stderr);
     }
 }
+
+#[test]
+fn the_simulator_hashes_a_number_in_its_plain_form_and_a_binary_as_its_bytes() {
+    // The suffixes that docs/suffixes.md gives, from Python's hashlib.
+    for (kind, value, suffix) in [("N", "1.50", 149), ("N", "15e-1", 149), ("N", "1e-7", 67), ("B", "/wA=", 39)] {
+        let workspace = Workspace::with(&format!(
+            r#"
+            tables.T = {{ partition_key = "pk", sort_key = {{ name = "sk", type = "{kind}" }} }}
+            workloads.w = {{ op = "put", file = "rows.jsonl", workers = 1 }}
+            "#
+        ));
+        let row = serde_json::json!({ "Item": { "pk": { "S": "k" }, "sk": { kind: value } } });
+        workspace.write("rows.jsonl", &format!("{row}\n"));
+        for strategy in ["computed-suffix:200", "computed-suffix:200:sk"] {
+            let result = workspace.json(&format!("run s.toml --strategy {strategy}"));
+            assert_eq!(
+                result["runs"][0]["resources"]["T"]["hot_keys"]["write"][0]["key"],
+                format!("k-{suffix}"),
+                "{value}"
+            );
+        }
+    }
+}

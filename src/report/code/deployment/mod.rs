@@ -37,7 +37,7 @@ pub(super) fn write(spec: &ScenarioSpec, plan: &Plan, tool: Tool) -> Result<Gene
     let tables = tables.collect::<Result<Vec<_>>>()?;
     let Generated { text, mut notes } = match tool {
         Tool::CloudFormation => cloudformation::write(&tables)?,
-        Tool::Terraform => terraform::write(&tables),
+        Tool::Terraform => terraform::write(&tables)?,
     };
     notes.extend(tables.iter().flat_map(|table| left_to_the_user(table, plan)));
     notes.extend((!plan.shards.is_empty()).then(|| {

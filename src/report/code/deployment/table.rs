@@ -90,10 +90,13 @@ impl<'a> Table<'a> {
         self.config.schema.indexes.iter().filter(|index| index.is_local)
     }
 
+    pub fn resources(&self) -> impl Iterator<Item = &Resource<'a>> {
+        std::iter::once(&self.own).chain(&self.global_indexes)
+    }
+
     /// Each policy of auto scaling, with the name of its index.
     pub fn policies(&self) -> impl Iterator<Item = (Option<&'a str>, &Policy)> {
-        let resources = std::iter::once(&self.own).chain(&self.global_indexes);
-        resources.flat_map(|it| it.policies.iter().flatten().map(|policy| (it.index_name(), policy)))
+        self.resources().flat_map(|it| it.policies.iter().flatten().map(|policy| (it.index_name(), policy)))
     }
 }
 

@@ -5,13 +5,17 @@ use super::labels::Labels;
 use super::table::{Policy, Resource, STREAM_VIEW, TTL_ATTRIBUTE, Table, key_schema, projection, resource_id};
 use super::{Tool, joined};
 use crate::engine::IndexSchema;
+use crate::error::{Error, Result, Under};
 use crate::generated::Generated;
+use crate::metrics::DIRECTIONS;
 use serde_json::{Value, json};
 
 const TABLE: &str = "aws_dynamodb_table";
 const TARGET: &str = "aws_appautoscaling_target";
+/// The provider takes no lower warm throughput, even for provisioned capacity.
+const LEAST_WARM_UNITS: [u64; 2] = [4000, 12_000];
 
-pub(super) fn write(tables: &[Table<'_>]) -> Generated {
+pub(super) fn write(tables: &[Table<'_>]) -> Result<Generated> {
     let mut labels = Labels::new(Tool::Terraform);
     let own_labels = Vec::from_iter(tables.iter().map(|table| labels.of_table(table)));
     let most_replicas = tables.iter().map(|table| table.config.replicas).max().unwrap_or(0);
@@ -19,13 +23,29 @@ pub(super) fn write(tables: &[Table<'_>]) -> Generated {
     let mut blocks =
         Vec::from_iter((1..=most_replicas).map(|it| block(&format!("variable \"{}\"", region_variable(it)), &region)));
     for (table, label) in tables.iter().zip(own_labels) {
+        check_warmth(table).under(&["tables", table.name()])?;
         blocks.push(resource(TABLE, &label, &of_table(table)));
         for (index, policy) in table.policies() {
             let own_label = labels.of(&[&label, index.unwrap_or(""), policy.side()]);
             blocks.extend(scaling(&label, index, policy, &own_label, &mut labels));
         }
     }
-    Generated { text: format!("\n{}", blocks.join("\n")), notes: tables.iter().flat_map(notes).collect() }
+    Ok(Generated { text: format!("\n{}", blocks.join("\n")), notes: tables.iter().flat_map(notes).collect() })
+}
+
+/// A figure that is too low for the provider is left out only where the capacity is as warm already.
+fn check_warmth(table: &Table<'_>) -> Result<()> {
+    for (resource, direction) in table.resources().flat_map(|it| DIRECTIONS.map(|direction| (it, direction))) {
+        let (at, side) = (direction as usize, direction.name());
+        let (warm, least) = (resource.warm_units[at], LEAST_WARM_UNITS[at]);
+        if warm > resource.provisioned_units[at] && warm < Some(least) {
+            let error = Error::new(format!("Terraform's provider takes no warm throughput under {least} {side} units"));
+            let error = error.fix("raise it and run the scenario again, or use `--language cloudformation`");
+            let index = resource.index_name().map_or(Vec::new(), |index| vec!["indexes", index]);
+            return Err(error.under(&["warm", side]).under(&index));
+        }
+    }
+    Ok(())
 }
 
 fn resource(kind: &str, label: &str, body: &Value) -> String {
@@ -99,7 +119,8 @@ fn of_index(index: &IndexSchema) -> Value {
 }
 
 fn throughput(resource: &Resource<'_>) -> Value {
-    let Resource { provisioned_units: units, most_units: most, warm_units: warm, .. } = resource;
+    let Resource { provisioned_units: units, most_units: most, .. } = resource;
+    let warm = [0, 1].map(|at| resource.warm_units[at].filter(|&warm| warm >= LEAST_WARM_UNITS[at]));
     json!({
         "write_capacity": units[0],
         "read_capacity": units[1],
