@@ -2,12 +2,17 @@
 //!
 //! Those rows are a region, which is halved along the sort key until the part that comes first is small enough to
 //! list. The halves are remembered, since a hot key is read again and again.
+//!
+//! To list one shard's rows is to make every shard's. So where a read only counts and prices a great many items, and a
+//! suffix spreads them evenly, one sample of the rows stands in for those of each shard.
 
 use super::population::{Origin, position_of};
 use super::populations::{EFFORT_FOR_ITEM, EFFORT_FOR_REQUEST, Populations, RowId};
 use super::sort_order::{Bounds, SortOrder};
+use crate::digest::Digest;
 use crate::engine::{Entry, Item, Listing, PageRequest, SortRange, Span, Table, join_partition_key};
-use crate::service::Page;
+use crate::plan::Assignment;
+use crate::service::{Page, Returns};
 use crate::workload::{Clue, Region, Template};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
@@ -24,6 +29,9 @@ const MOST_NODES: usize = 200_000;
 const PAGES_REMEMBERED: usize = 5;
 const MOST_NODES_FOR_PAGES: usize = 1_500_000;
 
+/// With this many rows in each shard, chance makes two shards' counts differ by about 1%.
+const FEWEST_ROWS_STOOD_FOR: f64 = 20_000.0;
+
 /// Some of one population's rows under a key, or one of them.
 #[derive(Debug)]
 struct Node {
@@ -31,11 +39,18 @@ struct Node {
     kind: Kind,
     /// It has been found to have no item left.
     is_spent: Cell<bool>,
+    /// It is of the sample that stands in for every shard.
+    is_stand_in: bool,
 }
 
 #[derive(Debug)]
 enum Kind {
-    Part { region: Region, bounds: Bounds, children: RefCell<Option<Vec<Rc<Node>>>> },
+    /// Its children are the real ones, and then those that stand in.
+    Part {
+        region: Region,
+        bounds: Bounds,
+        children: [RefCell<Option<Vec<Rc<Node>>>>; 2],
+    },
     Item(Made),
 }
 
@@ -50,12 +65,15 @@ struct Made {
 }
 
 impl Node {
-    fn new(population: usize, kind: Kind) -> Rc<Self> {
-        Rc::new(Self { population, kind, is_spent: Cell::new(false) })
+    fn new(population: usize, kind: Kind, is_stand_in: bool) -> Rc<Self> {
+        Rc::new(Self { population, kind, is_spent: Cell::new(false), is_stand_in })
     }
 
     fn partition(&self) -> Option<&[u8]> {
-        if let Kind::Item(made) = &self.kind { Some(&made.partition) } else { None }
+        match &self.kind {
+            Kind::Item(made) if !self.is_stand_in => Some(&made.partition),
+            _ => None,
+        }
     }
 
     fn bounds(&self) -> [&[u8]; 2] {
@@ -119,7 +137,10 @@ struct Reader<'a> {
     now_ns: u64,
     index: Option<usize>,
     partition: &'a [u8],
+    /// What is left of the query's range.
     range: SortRange,
+    /// The whole of it, if it is read to its end and no item is looked at.
+    counted_range: Option<&'a SortRange>,
     descending: bool,
     waiting: BinaryHeap<Waiting>,
 }
@@ -151,6 +172,7 @@ impl Collections {
             index: request.index,
             partition: &join_partition_key(&key),
             range: range.after(request.after.as_ref(), descending),
+            counted_range: Some(range).filter(|_| page.returns == Returns::Nothing && page.wanted > u64::MAX / 2),
             descending,
             waiting: BinaryHeap::new(),
         };
@@ -214,7 +236,7 @@ impl Reader<'_> {
         for region in population.select(&clues, Region::new(first..population.numbers.end)) {
             let key = RootKey { population: at, index, region, late_count };
             let root = self.collections.roots.get(&key).cloned().unwrap_or_else(|| {
-                let root = self.part(at, key.region.clone());
+                let root = self.part(at, key.region.clone(), false);
                 self.collections.roots.insert(key, root.clone());
                 root
             });
@@ -222,10 +244,32 @@ impl Reader<'_> {
         }
     }
 
-    fn part(&mut self, at: usize, region: Region) -> Rc<Node> {
+    fn part(&mut self, at: usize, region: Region, is_stand_in: bool) -> Rc<Node> {
         let bounds = self.collections.orders[&(at, self.index)].bounds(&mut self.populations.all[at], &region);
         self.collections.node_count += 1;
-        Node::new(at, Kind::Part { region, bounds, children: RefCell::default() })
+        Node::new(at, Kind::Part { region, bounds, children: Default::default() }, is_stand_in)
+    }
+
+    fn key_attributes(&self, at: usize) -> impl Iterator<Item = &Assignment> {
+        let population = &self.populations.all[at];
+        self.engine.schema.keys_of(self.index).0.iter().filter_map(|key| population.attribute(&key.name))
+    }
+
+    fn shard_count(&self, at: usize) -> f64 {
+        self.key_attributes(at).map(|it| it.shard_count() as f64).product()
+    }
+
+    fn may_stand_in(&self, at: usize, region: &Region, bounds: &Bounds) -> bool {
+        let population = &self.populations.all[at];
+        let is_inside = |range: &SortRange| {
+            bounds.lower[..] >= range.lower[..] && range.upper.as_deref().is_none_or(|end| &bounds.upper[..] < end)
+        };
+        let mut suffixes = self.key_attributes(at).filter_map(|it| it.suffix.as_ref()).peekable();
+        self.counted_range.is_some_and(is_inside)
+            && suffixes.peek().is_some()
+            && suffixes.all(|rule| rule.spreads_evenly(&population.rows.recipe))
+            && population.has_unique_keys
+            && region.expected_count() >= FEWEST_ROWS_STOOD_FOR * self.shard_count(at)
     }
 
     /// Of a part's children, which may be the items of many shards.
@@ -242,22 +286,21 @@ impl Reader<'_> {
     }
 
     /// A part's halves, or else its items in the order of their partition keys.
-    fn children(&mut self, at: usize, region: &Region, bounds: &Bounds) -> Vec<Rc<Node>> {
+    fn children(&mut self, at: usize, region: &Region, bounds: &Bounds, are_stand_ins: bool) -> Vec<Rc<Node>> {
         let (population, schema) = (&self.populations.all[at], &self.engine.schema);
-        let attributes = schema.keys_of(self.index).0.iter().filter_map(|key| population.attribute(&key.name));
-        let is_large = region.expected_count()
-            > LISTED_ROWS * attributes.map(|it| it.shard_count() as f64).product::<f64>().min(1000.0);
+        let shard_count = self.shard_count(at);
+        let is_large = region.expected_count() > LISTED_ROWS * shard_count.min(1000.0);
         if let Some(mut halves) = is_large.then(|| bounds.leader.halves(population, region)).flatten() {
             halves.iter_mut().for_each(|half| population.trim(half));
             self.populations.spend_effort(at, 1.0);
             return halves
                 .into_iter()
                 .filter(|half| !half.numbers.is_empty())
-                .map(|half| self.part(at, half))
+                .map(|half| self.part(at, half, are_stand_ins))
                 .collect();
         }
-        let rows = if region.expected_count() > MOST_NODES as f64 { f64::INFINITY } else { region.expected_count() };
-        if !self.populations.spend_effort(at, rows) {
+        let rows = region.expected_count() / if are_stand_ins { shard_count } else { 1.0 };
+        if !self.populations.spend_effort(at, if rows > MOST_NODES as f64 { f64::INFINITY } else { rows }) {
             return Vec::new();
         }
         let (population, order) = (&mut self.populations.all[at], &self.collections.orders[&(at, self.index)]);
@@ -273,9 +316,15 @@ impl Reader<'_> {
                 item: item.to_item(),
                 is_checked: Cell::new(false),
             };
-            Some(Node::new(at, Kind::Item(made)))
+            Some(Node::new(at, Kind::Item(made), are_stand_ins))
         };
-        let mut items: Vec<Rc<Node>> = region.rows().into_iter().filter_map(make).collect();
+        // Parts are all of one size, so each rounds its count by a chance of its own.
+        let chance = || Digest::of(&bounds.lower).short() as f64 / u64::MAX as f64;
+        let numbers = match are_stand_ins {
+            true => region.newest_first().take((rows + chance()) as usize).collect(),
+            false => region.rows(),
+        };
+        let mut items: Vec<Rc<Node>> = numbers.into_iter().filter_map(make).collect();
         items.sort_by(|a, b| a.partition().cmp(&b.partition()));
         self.collections.node_count += items.len();
         items
@@ -307,13 +356,14 @@ impl Iterator for Reader<'_> {
                 }
                 Kind::Part { region, .. } if region.numbers.end <= first => node.is_spent.set(true),
                 Kind::Part { region, bounds, children } => {
-                    let mut children = children.borrow_mut();
-                    let children = children.get_or_insert_with(|| self.children(at, region, bounds));
+                    let are_stand_ins = node.is_stand_in || self.may_stand_in(at, region, bounds);
+                    let mut children = children[usize::from(are_stand_ins)].borrow_mut();
+                    let children = children.get_or_insert_with(|| self.children(at, region, bounds, are_stand_ins));
                     if self.under_key(children).iter().any(|child| child.is_spent.get()) {
                         children.retain(|child| !child.is_spent.get());
                     }
                     self.under_key(children).iter().for_each(|child| self.wait_for(child));
-                    node.is_spent.set(children.is_empty());
+                    node.is_spent.set(children.is_empty() && are_stand_ins == node.is_stand_in);
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! An operation as the application's code has it: written once, against the unsharded key.
 
-use super::shard::Shard;
+use super::shard::{Shard, SuffixFunction, SuffixKind};
 use crate::engine::limits::{ITEM_BYTES, PAGE_BYTES, PARTITION_KEY_BYTES};
 use crate::engine::{Comparison, Condition, Retention, TableSchema};
 pub(crate) use crate::metrics::result::Op;
@@ -48,6 +48,21 @@ pub(crate) struct SuffixRule {
     pub salt: u64,
     /// Where the shard is kept in the row, once it has been worked out ahead of time.
     pub slot: Option<usize>,
+}
+
+impl SuffixRule {
+    /// Whether every key's items are shared among all its shards by chance alone.
+    pub fn spreads_evenly(&self, recipe: &Recipe) -> bool {
+        let mut slots = self.input.iter().flat_map(|input| input.template.slots());
+        self.shard.summary.only.is_empty()
+            && match self.shard.kind {
+                SuffixKind::Random { .. } => true,
+                SuffixKind::Computed { function: SuffixFunction::Hash, .. } => {
+                    slots.any(|slot| matches!(recipe.slots[slot].draw, Draw::Bits))
+                }
+                _ => false,
+            }
+    }
 }
 
 #[derive(Debug, Clone)]

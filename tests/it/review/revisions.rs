@@ -21,7 +21,7 @@ fn a_hot_index_in_the_terraform_gets_the_failing_comment_and_the_working_tree_st
         " to 1.",
         "Regression: headroom is under the margin of 1.25",
         "Regression: the bill rises by 100%",
-        "The new index `Orders/by-state` on `state` lowers headroom, and raises the monthly bill by",
+        "The new index `Orders/by-state` on `state` lowers headroom, and raises the monthly bill (by",
         "| place: WCU each | 1 | 2 |",
     ] {
         assert!(ran.stdout.contains(passage), "{passage} is not in\n{}", ran.stdout);

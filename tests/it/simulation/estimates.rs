@@ -35,6 +35,26 @@ fn a_put_takes_the_item_that_it_replaces_out_of_an_index() {
     assert_eq!(run.workloads["list"].items_read, 5000 - 2000);
 }
 
+#[test]
+fn a_sample_stands_in_for_large_shards_but_not_for_a_narrow_range() {
+    let design = r#"
+        duration = "60s"
+        horizon = "0s"
+        fields.id = { kind = "uuid" }
+        tables.T = { partition_key = "pk", sort_key = "id", warm = { read = 40000 }, shard = { suffix = "computed", count = 4 } }
+        [workloads]
+        fill = { op = "put", item = { pk = "all", id = "{id}" }, size = "100B", count = 200_000, preload = true }
+        whole = { op = "query", key.pk = "all", workers = 1, count = 1 }
+        half = { op = "query", key.pk = "all", sort = { lt = "8" }, descending = true, workers = 1, count = 1 }
+        one = { op = "query", key.pk = "all", sort = { eq = "{id}" }, pick = "fill", workers = 1, count = 50 }
+    "#;
+    let run = run_with(design, "as-written", &["limits.memory=100KB"]);
+    assert!(run.is_estimated);
+    assert_near(run.workloads["whole"].items_read as f64, 200_000.0, 2000.0);
+    assert_near(run.workloads["half"].items_read as f64, 100_000.0, 2000.0);
+    assert_eq!(run.workloads["one"].items_read, 50);
+}
+
 fn estimated(workloads: &str) -> RunResult {
     let run = run(workloads, &["limits.memory=100KB"]);
     assert!(run.is_estimated && has_note(&run, "limits.memory"));

@@ -87,14 +87,14 @@ fn movement(diff: &Diff, after: &RunResult) -> String {
         (false, None) if is_worse => Some("it fails worse than before".to_owned()),
         (false, None) => Some("it still does not hold".to_owned()),
     };
+    let has_fallen = diff.change_at(HEADROOM_PATH).is_some_and(|it| it.after < it.before);
+    let link = if is_worse && !has_fallen { ", but " } else { ": " };
     let bill = diff.bill_change().map(|(change, before, after)| {
         let span = if change.path == MONTH_PATH { "a month" } else { "for this load" };
         format!("the bill {} from {} to {} {span}", verb(before, after), dollars(before), dollars(after))
     });
-    match Vec::from_iter([headroom, verdict, bill].into_iter().flatten()).split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{}, and {last}", others.join(", ")),
-        only => only.map_or(String::new(), |(only, _)| only.clone()),
-    }
+    let standing = Vec::from_iter([headroom, verdict].into_iter().flatten()).join(link);
+    bill.into_iter().fold(standing, |standing, bill| format!("{standing}, and {bill}"))
 }
 
 /// A sentence for each setting that was seen to move a figure, and one for the others.
@@ -103,7 +103,7 @@ fn causes(diff: &Diff) -> Vec<String> {
         let those = |verb: &str, raises: bool| {
             let effects = edit.effects.iter().filter(|it| it.raises == raises).map(|effect| {
                 let Figure { subject, is_bill, .. } = Figure::at(&effect.path);
-                effect.by.filter(|_| is_bill).map_or(subject.clone(), |usd| format!("{subject} by {}", dollars(usd)))
+                effect.by.filter(|_| is_bill).map_or(subject.clone(), |usd| format!("{subject} (by {})", dollars(usd)))
             });
             any_listed(effects).map(|figures| format!("{verb} {figures}"))
         };
