@@ -83,8 +83,11 @@ jobs:
           path: dist/*
           if-no-files-found: error
 
+  playground:
+    uses: ./.github/workflows/playground.yml
+
   publish:
-    needs: build
+    needs: [build, playground]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -97,5 +100,5 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum hotshard-* > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes hotshard-* SHA256SUMS
+          sha256sum hotshard-* hotshard.html > SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes hotshard-* hotshard.html SHA256SUMS
