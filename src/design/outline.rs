@@ -211,7 +211,7 @@ impl Model {
         if entity.attributes[attribute].is_optional()
             || self.patterns_of(target).any(cannot_follow)
             || self.patterns_of(number).any(needs_source)
-            || self.item_bytes(number) + self.entities[target].size_bytes > ITEM_BYTES.into()
+            || self.item_bytes(number) + self.entities[target].size_bytes > u64::from(ITEM_BYTES)
         {
             return None;
         }

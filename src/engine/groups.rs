@@ -50,7 +50,7 @@ impl<Partition: PartialEq> BatchGetRoom<Partition> {
         if taken + u64::from(item_bytes) > BATCH_GET_PARTITION_BYTES {
             return false;
         }
-        self.bytes = self.bytes.filter(|&bytes| bytes >= item_bytes.into());
+        self.bytes = self.bytes.filter(|&bytes| bytes >= u64::from(item_bytes));
         self.bytes.is_some()
     }
 

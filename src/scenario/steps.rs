@@ -262,7 +262,7 @@ impl<'a> StepCompiler<'a> {
             .sum();
         let fault = match most {
             _ if least > most => Error::new("`min` is more than `max`").fix("swap them"),
-            most if most > ITEM_BYTES.into() => {
+            most if most > u64::from(ITEM_BYTES) => {
                 Error::new(format!("an item of {most} bytes is over DynamoDB's limit of 400 KB"))
                     .fix("use \"400KB\" or less")
             }

@@ -206,7 +206,7 @@ pub(super) fn item_bytes(size: &str) -> Result<u64> {
         return Err(Error::new(format!("`{size}` is not a whole number of bytes"))
             .fix("remove any thousands separator, or put the unit in `size`, as in \"{kb}KB\""));
     }
-    if bytes > ITEM_BYTES.into() {
+    if bytes > u64::from(ITEM_BYTES) {
         return Err(Error::new(format!("an item of {bytes} bytes is over DynamoDB's limit of 400 KB"))
             .fix("check that `size` gives the bytes of one item"));
     }
