@@ -108,7 +108,7 @@ pub(crate) fn write_in(settings: &mut Table, spec: &StrategySpec) -> Result<()> 
     Ok(())
 }
 
-fn table_text(name: &str, spec: &StrategySpec) -> String {
+pub(super) fn table_text(name: &str, spec: &StrategySpec) -> String {
     fn line(key: &[&str], value: impl serde::Serialize) -> String {
         let key = Vec::from_iter(key.iter().map(|step| key_text(step))).join(".");
         format!("{key} = {}\n", inline(&Value::try_from(value).expect("a strategy is plain data")))

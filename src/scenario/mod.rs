@@ -30,6 +30,7 @@ mod suffixes;
 mod tables;
 pub(crate) mod toml_text;
 mod values;
+mod variant;
 mod workloads;
 
 pub(crate) use derived::{Edit, write_in};
