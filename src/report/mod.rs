@@ -18,6 +18,7 @@ mod terminal;
 mod verdict;
 
 pub use crate::text::printable;
+pub use html::change_html;
 
 use crate::error::{Error, Result};
 use crate::study::Results;

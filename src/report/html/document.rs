@@ -38,9 +38,11 @@ pub(super) fn render(title: &str, opening: Markup, mut chapters: Vec<Chapter>) -
                 main {
                     h1 { (title) }
                     (opening)
-                    nav aria-labelledby="contents" {
-                        h2 #contents { "Contents" }
-                        ol { @for (chapter, id) in chapters() { li { a href={ "#" (id) } { (chapter.heading) } } } }
+                    @if chapters().next().is_some() {
+                        nav aria-labelledby="contents" {
+                            h2 #contents { "Contents" }
+                            ol { @for (chapter, id) in chapters() { li { a href={ "#" (id) } { (chapter.heading) } } } }
+                        }
                     }
                     @for (chapter, id) in chapters() {
                         section id=(id) { h2 { (chapter.heading) } (chapter.body) }
