@@ -1,0 +1,34 @@
+// Puts the page, its scripts and the simulator in one file. `build` runs it.
+import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { buildSync } from "esbuild";
+
+const packages = new Set();
+
+function bundle(entry, constants = {}) {
+  const define = Object.fromEntries(Object.entries(constants).map(([name, text]) => [name, JSON.stringify(text)]));
+  const options = { bundle: true, minify: true, write: false, metafile: true, target: "es2023" };
+  const { outputFiles, metafile } = buildSync({ entryPoints: [entry], define, ...options });
+  for (const path of Object.keys(metafile.inputs)) packages.add(path.match(/^node_modules\/(@[^/]+\/)?[^/]+/)?.[0]);
+  // Either of these could end the element that holds it.
+  return outputFiles[0].text.replaceAll(/<(?=\/script|!--)/gi, "\\x3c");
+}
+
+const parts = {
+  style: bundle("src/page.css"),
+  script: bundle("src/main.tsx", {
+    VERSION: readFileSync("../Cargo.toml", "utf8").match(/^version = "(.+)"/m)[1],
+    WORKER_SCRIPT: bundle("src/inside/worker.ts"),
+    FRAME_SCRIPT: bundle("src/inside/frame.ts"),
+    FRAME_STYLE: bundle("src/inside/frame.css"),
+  }),
+  simulator: gzipSync(readFileSync("target/bound/simulator_bg.wasm"), { level: 9 }).toString("base64"),
+};
+const licenceIn = (folder) => `${folder}/${readdirSync(folder).find((name) => /^licen[cs]e/i.test(name))}`;
+const licences = [...packages].filter(Boolean).map((folder) => readFileSync(licenceIn(folder), "utf8"));
+parts.licences = [...new Set([readFileSync("../LICENSE", "utf8"), ...licences])].join("\n");
+
+const page = readFileSync("src/page.html", "utf8").replaceAll(/\/\* (\w+) \*\//g, (_, name) => parts[name]);
+mkdirSync("dist", { recursive: true });
+writeFileSync("dist/hotshard.html", page);
+console.log(`web/dist/hotshard.html: ${(page.length / 1e6).toFixed(2)} MB`);

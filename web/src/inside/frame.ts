@@ -1,0 +1,30 @@
+// Added to a report that is shown in a frame, so that it reads as a part of the page.
+
+export type FromFrame = { heightPx: number } | { isDragging: true };
+
+const send = (message: FromFrame): void => parent.postMessage(message, "*");
+
+function measure(): void {
+  if (innerWidth > 0) send({ heightPx: Math.ceil(document.documentElement.getBoundingClientRect().height) });
+}
+
+// The page has these landmarks itself.
+const main = document.querySelector("main");
+main?.replaceWith(...main.childNodes);
+document.querySelector("footer")?.remove();
+
+measure();
+addEventListener("resize", measure);
+new ResizeObserver(measure).observe(document.documentElement);
+addEventListener("dragenter", (event) => event.dataTransfer?.types.includes("Files") && send({ isDragging: true }));
+
+// In a frame with no address, a link to a heading would load the page around it.
+addEventListener("click", (event) => {
+  const address = (event.target as Element).closest("a")?.getAttribute("href");
+  const target = address?.startsWith("#") && document.getElementById(address.slice(1));
+  if (!target) return;
+  event.preventDefault();
+  target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+  target.scrollIntoView();
+});
