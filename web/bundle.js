@@ -2,8 +2,22 @@
 import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
+import { Request, initSync } from "./target/bound/simulator.js";
 
 const packages = new Set();
+const module = readFileSync("target/bound/simulator_bg.wasm");
+
+/** The page opens on this, so that its first screen need not wait for the runs. */
+function firstAnswer() {
+  globalThis.simulatorHost = { reportProgress() {}, reportPanic: console.error };
+  initSync({ module });
+  const ask = (request) => {
+    const { answer, error } = JSON.parse(Request.begin().answer(JSON.stringify(request)));
+    if (error) throw new Error(error.message);
+    return answer;
+  };
+  return ask({ call: "work", job: "compare", strategy: "", source: ask({ call: "library" }).examples[0] });
+}
 
 function bundle(entry, constants = {}) {
   const define = Object.fromEntries(Object.entries(constants).map(([name, text]) => [name, JSON.stringify(text)]));
@@ -18,11 +32,12 @@ const parts = {
   style: bundle("src/page.css"),
   script: bundle("src/main.tsx", {
     VERSION: readFileSync("../Cargo.toml", "utf8").match(/^version = "(.+)"/m)[1],
+    FIRST_ANSWER: JSON.stringify(firstAnswer()),
     WORKER_SCRIPT: bundle("src/inside/worker.ts"),
     FRAME_SCRIPT: bundle("src/inside/frame.ts"),
     FRAME_STYLE: bundle("src/inside/frame.css"),
   }),
-  simulator: gzipSync(readFileSync("target/bound/simulator_bg.wasm"), { level: 9 }).toString("base64"),
+  simulator: gzipSync(module, { level: 9 }).toString("base64"),
 };
 const licenceIn = (folder) => `${folder}/${readdirSync(folder).find((name) => /^licen[cs]e/i.test(name))}`;
 const licences = [...packages].filter(Boolean).map((folder) => readFileSync(licenceIn(folder), "utf8"));

@@ -1,5 +1,5 @@
 // The whole page's state: the library, the open scenario, and the ways to open another.
-import type { Example, Library } from "./calls";
+import type { Answer, Example, Library } from "./calls";
 import { type Draft, allDrafts, filesOf, lastDraft } from "./drafts";
 import { readLink } from "./link";
 import { Session } from "./session";
@@ -34,9 +34,9 @@ export class Playground {
   }
 
   async open(opening: Opening, files?: File[], notices: string[] = []): Promise<void> {
-    this.session.close();
+    this.session.cancel();
     this.session = this.#sessionOf(opening);
-    this.notices = notices;
+    this.tell(notices);
     scrollTo(0, 0);
     await (files?.length ? this.session.setFiles(files) : this.#begin(this.session));
   }
@@ -51,7 +51,11 @@ export class Playground {
   }
 
   #sessionOf(opening: Opening): Session {
-    return new Session(new Workspace(this.editor, opening), this.#runner, () => this.redraw());
+    const session = new Session(new Workspace(this.editor, opening), this.#runner, () => this.redraw());
+    const first = this.library.examples[0];
+    if (first?.text === opening.text)
+      session.show("compare", JSON.parse(FIRST_ANSWER) as Answer, { text: first.text, strategy: "" });
+    return session;
   }
 
   async #begin(session: Session): Promise<void> {

@@ -5,30 +5,29 @@ import type { Move, Workspace } from "./workspace";
 
 const TYPING_PAUSE_MS = 500;
 /** The whole report waits for a control to come to rest. */
-const REST_MS = 500;
+const REST_MS = 700;
 /** A run this young is left to end, so that a dragged control shows answers on its way. */
-const PATIENCE_MS = 400;
+const PATIENCE_MS = 1000;
 
-export interface Shown extends Answer {
-  strategy: string;
-  /** What it is the answer to. */
-  key: string;
-  seconds: number;
-}
-
-/** The scenario before the controls moved. */
-interface Baseline {
+/** A text, and the strategy that is chosen in it. */
+interface Version {
   text: string;
   strategy: string;
-  json: string | undefined;
+}
+
+export interface Shown extends Answer {
+  /** What it answers. A plan only adds a strategy, so advice also stands for each text with one applied. */
+  of: [Version, ...Version[]];
+  seconds: number | undefined;
 }
 
 export class Session {
   shown: Partial<Record<Job, Shown>> = {};
-  baseline: Baseline | undefined;
-  change: { html: string; key: string } | undefined;
+  /** The scenario before the controls moved, and a result that holds its run. */
+  baseline: (Version & { json?: string }) | undefined;
+  change: (Version & { html: string }) | undefined;
   fault: Fault | undefined;
-  /** Set while the simulator works. */
+  /** Set while the simulator works, or is about to. */
   progress: Progress | undefined;
   /** The table or index that the controls change. */
   resource: string | undefined;
@@ -36,13 +35,18 @@ export class Session {
   #moves = new Map<string, Move>();
   #timer: number | undefined;
   #changeBeganAtMs: number | undefined;
-  #isClosed = false;
+  /** Counts interruptions, so that work which was overtaken can tell. */
+  #turn = 0;
 
   constructor(
     readonly workspace: Workspace,
     private readonly simulator: Simulator,
     private readonly redraw: () => void,
   ) {}
+
+  get hasBegun(): boolean {
+    return this.#turn > 0;
+  }
 
   get isEditing(): boolean {
     return this.#moves.size > 0;
@@ -58,28 +62,30 @@ export class Session {
   }
 
   get isAnswerCurrent(): boolean {
-    return this.answer?.key === this.#key(this.workspace.draft.job);
+    return this.#current(this.workspace.draft.job) !== undefined;
   }
 
   get isChangeCurrent(): boolean {
-    return this.change?.key === this.#key("run");
+    return this.change?.text === this.workspace.draft.text && this.change.strategy === this.workspace.draft.strategy;
+  }
+
+  show(job: Job, answer: Answer, of: Version, seconds?: number): void {
+    this.shown[job] = { ...answer, of: [of], seconds };
+    this.resource ??= answer.blamed ?? undefined;
   }
 
   /** Reads the text again, and answers it. A search is made only where it `isAsked` for. */
   async refresh(isAsked: boolean): Promise<void> {
-    this.#interrupt();
-    this.progress = { stage: "reading", shareDone: 0 };
-    this.redraw();
+    const turn = this.#begin("reading");
     await this.workspace.readOutline();
-    await this.#simulate(isAsked, 0);
+    if (turn === this.#turn) await this.#simulate(isAsked);
   }
 
   type(text: string): void {
-    this.#interrupt();
     this.workspace.update({ text });
     this.baseline = this.change = undefined;
-    this.#timer = setTimeout(() => void this.refresh(false), TYPING_PAUSE_MS);
-    this.redraw();
+    this.#begin("reading");
+    this.#after(TYPING_PAUSE_MS, () => this.refresh(false));
   }
 
   ask(job: Job): void {
@@ -89,8 +95,7 @@ export class Session {
 
   choose(strategy: string): void {
     this.workspace.update({ strategy });
-    this.baseline = this.change = undefined;
-    void this.refresh(false);
+    this.keep();
   }
 
   focusOn(resource: string): void {
@@ -101,7 +106,7 @@ export class Session {
   async setFiles(files: File[]): Promise<void> {
     this.shown = {};
     this.baseline = this.change = undefined;
-    await this.workspace.setFiles(files);
+    void this.workspace.setFiles(files);
     await this.refresh(true);
   }
 
@@ -109,8 +114,10 @@ export class Session {
   async move(control: string, move: Move): Promise<void> {
     const wasEditing = this.isEditing;
     this.#moves.set(control, move);
-    if (wasEditing) return;
+    if (wasEditing) return this.redraw();
     this.#pinBaseline();
+    if (this.#changeBeganAtMs === undefined) this.#begin("running");
+    const turn = this.#turn;
     try {
       for (const [name, next] of this.#moves) {
         await this.workspace.make(next(this.workspace.outline?.settings ?? {}));
@@ -123,19 +130,16 @@ export class Session {
       return this.#fail(error);
     }
     const waitMs = (this.#changeBeganAtMs ?? -Infinity) + PATIENCE_MS - performance.now();
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => void this.#simulate(false, REST_MS), Math.max(0, waitMs));
+    if (turn === this.#turn) this.#after(Math.max(0, waitMs), () => this.#simulate(false));
     this.redraw();
   }
 
   async apply(plan: Plan): Promise<void> {
     const advice = this.shown.advise;
     if (!advice) return;
-    // Each plan is set beside the design that was advised on.
-    this.baseline = { text: this.baseline?.text ?? this.workspace.draft.text, ...advice };
+    this.baseline = { ...advice.of[0] };
     await this.move("plan", () => ({ plan }));
-    // A plan only adds a strategy, so the advice still stands.
-    advice.key = this.#key("advise");
+    advice.of.push(this.workspace.draft);
     this.redraw();
   }
 
@@ -151,53 +155,59 @@ export class Session {
   }
 
   cancel(): void {
+    this.workspace.cancel();
     this.#interrupt();
     this.redraw();
   }
 
-  close(): void {
-    this.#isClosed = true;
-    this.#interrupt();
-  }
-
-  #key(job: Job): string {
-    const { strategy, text } = this.workspace.draft;
-    return `${job === "compare" ? "" : strategy}\n${text}`;
+  #current(job: Job): Shown | undefined {
+    const { text, strategy } = this.workspace.draft;
+    const isThis = (of: Version): boolean => of.text === text && (job === "compare" || of.strategy === strategy);
+    return this.shown[job]?.of.some(isThis) ? this.shown[job] : undefined;
   }
 
   #pinBaseline(): void {
     const { text, strategy } = this.workspace.draft;
-    const hasRun = (job: Job): boolean =>
-      this.shown[job]?.key === this.#key(job) && this.shown[job].strategies.includes(strategy);
-    const job = (["run", "compare"] as const).find(hasRun);
-    if (!this.workspace.outline?.isModel) this.baseline ??= { text, strategy, json: job && this.shown[job]?.json };
+    const known = [this.#current("run"), this.#current("compare")].find((it) => it?.strategies.includes(strategy));
+    if (!this.workspace.outline?.isModel) this.baseline ??= { text, strategy, json: known?.json };
+  }
+
+  #after(waitMs: number, step: () => Promise<void>): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => void step(), waitMs);
   }
 
   #interrupt(): void {
+    this.#turn++;
     clearTimeout(this.#timer);
     this.simulator.cancel();
     this.progress = this.#changeBeganAtMs = undefined;
   }
 
+  #begin(stage: string): number {
+    this.#interrupt();
+    this.progress = { stage, shareDone: 0 };
+    this.redraw();
+    return this.#turn;
+  }
+
   #fail(error: unknown): void {
     if (error instanceof Cancelled) return;
-    this.#interrupt();
+    this.progress = this.#changeBeganAtMs = undefined;
     this.fault = faultOf(error);
     this.redraw();
   }
 
   /** What the controls changed comes first, since it takes one run. */
-  async #simulate(isAsked: boolean, restMs: number): Promise<void> {
-    if (this.#isClosed) return;
-    this.#interrupt();
-    if (this.isHeld) return this.redraw();
-    this.progress = { stage: "running", shareDone: 0 };
-    this.redraw();
+  async #simulate(isAsked: boolean): Promise<void> {
+    // The end of the edit brings it here again.
+    if (this.isEditing) return;
+    if (this.isHeld) return this.cancel();
+    this.#begin("running");
     try {
       if (this.baseline && !this.isChangeCurrent) {
         await this.#showChange(this.baseline);
-        // Where a control has moved on, its own turn is already due.
-        if (this.isChangeCurrent) this.#timer = setTimeout(() => void this.#simulate(isAsked, 0), restMs);
+        this.#after(this.isChangeCurrent ? REST_MS : 0, () => this.#simulate(isAsked));
       } else {
         await this.#showAnswer(isAsked);
         this.progress = undefined;
@@ -208,32 +218,27 @@ export class Session {
     }
   }
 
-  async #showChange(baseline: Baseline): Promise<void> {
+  async #showChange(baseline: Version & { json?: string }): Promise<void> {
     const { source, files, draft } = this.workspace;
-    const key = this.#key("run");
+    const { text, strategy } = draft;
     this.#changeBeganAtMs = performance.now();
     const earlier = { source: { ...source, text: baseline.text }, job: "run" as const, strategy: baseline.strategy };
     baseline.json ??= (await this.simulator.ask("work", earlier, files)).json;
     const before = { json: baseline.json, strategy: baseline.strategy };
-    this.change = {
-      html: await this.simulator.ask("change", { source, strategy: draft.strategy, before }, files),
-      key,
-    };
+    this.change = { text, strategy, html: await this.simulator.ask("change", { source, strategy, before }, files) };
     this.fault = this.#changeBeganAtMs = undefined;
   }
 
   async #showAnswer(isAsked: boolean): Promise<void> {
     const { source, files, draft } = this.workspace;
     const { job, strategy } = draft;
-    const key = this.#key(job);
     if (!this.isAnswerCurrent && (isAsked || job === "run" || job === "compare")) {
       const beganAtMs = performance.now();
       const answer = await this.simulator.ask("work", { source, job, strategy }, files);
-      this.shown[job] = { ...answer, strategy, key, seconds: (performance.now() - beganAtMs) / 1000 };
-      this.resource ??= answer.blamed ?? undefined;
+      this.show(job, answer, draft, (performance.now() - beganAtMs) / 1000);
     } else if (!this.isAnswerCurrent) {
       await this.simulator.ask("check", { source }, files);
     }
-    this.fault = (this.isAnswerCurrent && this.answer?.stop) || undefined;
+    this.fault = this.#current(job)?.stop ?? undefined;
   }
 }

@@ -83,6 +83,10 @@ export class Workspace {
     await this.readOutline();
   }
 
+  cancel(): void {
+    this.simulator.cancel();
+  }
+
   #ownName(): string {
     if (this.draft.strategy.startsWith(OWN_STRATEGY) && !this.draft.strategy.includes("+")) return this.draft.strategy;
     let name = OWN_STRATEGY;

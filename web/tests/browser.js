@@ -76,7 +76,8 @@ export async function visit(browser, address = ADDRESS, options = {}) {
   await page.goto(address);
 
   const button = (name) => page.getByRole("button", { name, exact: typeof name === "string" });
-  const frame = (title) => page.frameLocator(`.frame:not(.is-stale) > iframe[title="${title}"]:only-child:not(.is-loading)`);
+  const frame = (title) =>
+    page.frameLocator(`.frame:not(.is-stale) > iframe[title="${title}"]:only-child:not(.is-loading)`);
   const idle = () => page.locator('main[aria-busy="false"]').waitFor();
   async function download(name) {
     await button("Share").click();
@@ -92,6 +93,11 @@ export async function visit(browser, address = ADDRESS, options = {}) {
     download,
     report: frame("Report"),
     change: frame("Before and now"),
+    /** Waits until a link of this name has been opened and answered. */
+    async opened(name) {
+      await page.waitForFunction((it) => sessionStorage["hotshard.open"]?.includes(`"${it}.toml"`), name);
+      await page.locator(".status", { hasText: "took" }).waitFor();
+    },
     result: async () => JSON.parse(await download("result.json")),
     /** Moves a slider with the arrow keys until it reads so. */
     async slide(label, key, words) {
@@ -103,3 +109,5 @@ export async function visit(browser, address = ADDRESS, options = {}) {
     },
   };
 }
+
+export const textOfPdf = (bytes) => execFileSync("pdftotext", ["-", "-"], { input: bytes, encoding: "utf8" });

@@ -18,24 +18,23 @@ const JOB_WORDS: Record<Job, [name: string, question: string]> = {
 function Status({ session }: { session: Session }): JSX.Element {
   const { progress, answer, isAnswerCurrent, workspace } = session;
   const { job } = workspace.draft;
-  const subject = job === "compare" || job === "design" ? "" : `\`${answer?.strategy}\` · `;
+  const subject = job !== "compare" && job !== "design" && `\`${answer?.of[0].strategy}\``;
   let words = answer ? "The report is out of date." : "Not run yet.";
-  if (answer && isAnswerCurrent) words = `${subject}${answer.seconds.toFixed(1)} s`;
+  if (answer && isAnswerCurrent)
+    words = [subject, answer.seconds && `took ${answer.seconds.toFixed(2)} s`].filter(Boolean).join(" ");
   return (
     <div class="status">
-      <span class="small sentence">
+      <span class={progress ? "small sentence" : "small"}>
         <Prose text={progress?.stage ?? words} />
       </span>
       {progress && <progress aria-label="Progress" value={progress.shareDone} />}
       {progress && <button onClick={() => session.cancel()}>Cancel</button>}
-      {!progress && !isAnswerCurrent && (
+      {!progress && !isAnswerCurrent && session.hasBegun && (
         <button class="primary" onClick={() => session.ask(job)}>
           {answer ? "Update" : "Start"}
         </button>
       )}
-      <output class="unseen">
-        {!progress && isAnswerCurrent && answer?.verdict}
-      </output>
+      <output class="unseen">{!progress && isAnswerCurrent && answer?.verdict}</output>
     </div>
   );
 }
@@ -138,10 +137,10 @@ export function Answer(props: Props): JSX.Element {
   const title = typeof outline?.settings.name === "string" ? outline.settings.name : draft.name;
   const line = fault?.file === draft.name && fault.line;
   return (
-    <main aria-busy={session.progress !== undefined}>
+    <main aria-busy={session.progress !== undefined || !session.hasBegun}>
       <h1>{title}</h1>
       {outline?.question && <p class="question">{outline.question}</p>}
-      {!draft.isWork && !outline?.isModel && (
+      {!draft.isWork && outline && !outline.isModel && (
         <p class="hint">
           <strong>Try it:</strong> raise <em>Shards</em> or change the <em>Load</em>, and watch the heat map and what
           each read costs.
@@ -169,10 +168,11 @@ export function Answer(props: Props): JSX.Element {
       {answer && isAnswerCurrent && answer.plans.length + answer.designs.length > 0 && (
         <Offers {...props} answer={answer} />
       )}
-      {answer && isAnswerCurrent && answer.notes.length > 0 && (
-        <div class="box">
+      {answer && answer.notes.length > 0 && (
+        <details class="remarks">
+          <summary>Notes on the scenario ({answer.notes.length})</summary>
           <Notes notes={answer.notes} />
-        </div>
+        </details>
       )}
       {answer && <Frame key={draft.job} html={answer.html} title="Report" isStale={!isAnswerCurrent} />}
       {!answer && session.progress && <p class="waiting">Simulating in this browser…</p>}

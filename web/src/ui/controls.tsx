@@ -161,6 +161,7 @@ function Capacity({ session, resource, vary }: DesignProps): JSX.Element {
   );
   return (
     <>
+      <hr />
       <Choice
         label="Capacity"
         value={capacity ? "provisioned" : "on-demand"}
@@ -240,7 +241,7 @@ export function Controls({ session, onCode }: { session: Session; onCode: () => 
   return (
     <fieldset class="controls" aria-label="Controls" disabled={!isOutlineCurrent || session.isHeld}>
       <div class="group">
-        <h2>Traffic</h2>
+        <h2>Conditions</h2>
         <Slider
           session={session}
           label="Load"

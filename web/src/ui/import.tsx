@@ -1,6 +1,6 @@
 // The dialog that makes a scenario from a user's own files, as `hotshard init` does.
 import type { JSX } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Fault, Generated } from "../calls";
 import type { Playground } from "../playground";
 import { Cancelled, Simulator, faultOf } from "../simulator";
@@ -60,7 +60,7 @@ export function Import({ playground, files, onFiles, onClose }: Props): JSX.Elem
   const { made, fault } = outcome;
 
   useEffect(() => () => simulator.close(), [simulator]);
-  useEffect(() => {
+  useLayoutEffect(() => {
     setOutcome({});
     const read = async (): Promise<void> => {
       const given = Object.entries(flags).flatMap(([flag, value]) => (value.trim() ? [[flag, value.trim()]] : []));
@@ -137,9 +137,7 @@ export function Import({ playground, files, onFiles, onClose }: Props): JSX.Elem
       {made && made.notes.length > 0 && <Notes notes={made.notes} />}
       {made && <textarea class="code" aria-label="The scenario" rows={9} readOnly value={made.text} />}
       <div class="actions">
-        <output class="small">
-          {all.length > 0 && !made && !fault && "Reading…"}
-        </output>
+        <output class="small">{all.length > 0 && !made && !fault && "Reading…"}</output>
         <button disabled={all.length === 0} onClick={attach}>
           Add to {session.workspace.draft.name}
         </button>

@@ -1,6 +1,6 @@
 // The dialogs that take work out of the page: a link, files, and code.
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { Fault, Generated, Language, Plan } from "../calls";
 import { writeLink } from "../link";
 import type { Playground } from "../playground";
@@ -38,7 +38,7 @@ export function Share({ session, onClose }: { session: Session; onClose: () => v
           value={link}
           onFocus={(event) => event.currentTarget.select()}
         />
-        <CopyButton text={link} label="Copy link" />
+        {link && <CopyButton text={link} label="Copy link" />}
       </div>
       <p class="small">
         The whole scenario is in the link itself, so whoever has it can read it.
@@ -72,7 +72,8 @@ export function Code({ playground, plan, onClose }: CodeProps): JSX.Element {
   const strategy = plan?.name ?? session.workspace.draft.strategy;
   const [language, setLanguage] = useState<Language | "toml">(plan ? "toml" : "python");
   const [{ code, fault }, setOutcome] = useState<{ code?: Generated; fault?: Fault }>({});
-  useEffect(() => {
+  useLayoutEffect(() => {
+    setOutcome({});
     const write = async (): Promise<Generated> => {
       if (language === "toml") return { text: plan?.paste ?? "", notes: [] };
       const { source, files } = session.workspace;
