@@ -33,6 +33,7 @@ export class Session {
   resource: string | undefined;
 
   #moves = new Map<string, Move>();
+  #isChangeWanted = false;
   #timer: number | undefined;
   #changeBeganAtMs: number | undefined;
   /** Counts interruptions, so that work which was overtaken can tell. */
@@ -90,6 +91,9 @@ export class Session {
 
   ask(job: Job): void {
     this.workspace.update({ job, isFromLink: false });
+    // The answer goes at the top. The baseline stays, for the next move.
+    this.change = undefined;
+    this.#isChangeWanted = false;
     void this.refresh(true);
   }
 
@@ -116,6 +120,7 @@ export class Session {
     this.#moves.set(control, move);
     if (wasEditing) return this.redraw();
     this.#pinBaseline();
+    this.#isChangeWanted = true;
     if (this.#changeBeganAtMs === undefined) this.#begin("running");
     const turn = this.#turn;
     try {
@@ -205,7 +210,7 @@ export class Session {
     if (this.isHeld) return this.cancel();
     this.#begin("running");
     try {
-      if (this.baseline && !this.isChangeCurrent) {
+      if (this.baseline && this.#isChangeWanted && !this.isChangeCurrent) {
         await this.#showChange(this.baseline);
         this.#after(this.isChangeCurrent ? REST_MS : 0, () => this.#simulate(isAsked));
       } else {

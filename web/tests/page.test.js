@@ -45,6 +45,7 @@ const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
 const editor = (page) => page.getByRole("textbox", { name: "The scenario's text" });
 
 async function assertAccessible(page) {
+  await page.locator('main[aria-busy="false"]:not(:has(.is-loading))').waitFor();
   for (const frame of page.frames()) await frame.evaluate(axe.source);
   // A sandboxed frame has no origin to name.
   const allow = () => window.axe.configure({ allowedOrigins: ["<unsafe_all_origins>"] });
@@ -64,7 +65,7 @@ test("the file is under 4 MB gzipped", () => assert.ok(gzipSync(PAGE).length < 4
 scene("it opens on the first example, compared as the command compares it", ADDRESS, {}, async (user, page) => {
   assert.match(await lead(user.report), /^\d of 5 strategies hold/);
   assert.match(await page.locator("header").innerText(), /Nothing leaves your browser/);
-  assert.match(await page.locator(".hint").innerText(), /Try it/);
+  assert.match(await page.locator(".try").innerText(), /Try it/);
   const file = saved("orders-by-day.toml", await user.download("orders-by-day.toml"));
   assert.ok((await user.download("result.json")) === (await command(["compare", file, "--json"])));
   assert.match(await user.download("report.html"), /^<!DOCTYPE html>[^]*strategies hold/);
@@ -264,7 +265,7 @@ scene("two tabs on one draft keep both edits", linkTo(SMALL), {}, async (user, p
   const other = await page.context().newPage();
   await other.goto(ADDRESS);
   await other.getByRole("slider", { name: "Load" }).press("End");
-  await other.getByText("scale = 10").waitFor();
+  await other.locator("pre", { hasText: "scale = 10" }).waitFor();
   await user.slide("Load", "Home", "0.1× every rate");
   await user.idle();
   const drafts = await page.evaluate(() => Object.values(localStorage).map((json) => JSON.parse(json).text));
@@ -282,7 +283,7 @@ scene("a link stays text, and is held to the limits", linkTo(MARKED_UP, { name: 
   await page.goto(linkTo(SMALL).slice(0, -30));
   await page.getByText("damaged or cut short").waitFor();
   await page.goto(linkTo(SMALL.replace("sort_key", "partitions = 9000000\nsort_key")));
-  assert.match(await page.getByRole("alert").innerText(), /100,000/);
+  assert.match(await page.getByRole("alert").innerText(), /partitions in one table or index, which is the limit/);
   await page.goto(linkTo(`${SMALL}[strategies.a]\nset."limits.partitions" = 9000000\n`));
   await page.getByText("This link changes the limits").waitFor();
   await page.reload();

@@ -1,6 +1,12 @@
 // Added to a report that is shown in a frame, so that it reads as a part of the page.
 
-export type FromFrame = { heightPx: number } | { isDragging: true };
+export interface FromFrame {
+  heightPx?: number;
+  /** Files are being dragged over it. */
+  isDragging?: true;
+  /** Which of its `details` are open, by their positions. */
+  openFolds?: number[];
+}
 
 const send = (message: FromFrame): void => parent.postMessage(message, "*");
 
@@ -17,6 +23,9 @@ measure();
 addEventListener("resize", measure);
 new ResizeObserver(measure).observe(document.documentElement);
 addEventListener("dragenter", (event) => event.dataTransfer?.types.includes("Files") && send({ isDragging: true }));
+
+const folds = [...document.querySelectorAll("details")];
+addEventListener("toggle", () => send({ openFolds: folds.flatMap((fold, at) => (fold.open ? [at] : [])) }), true);
 
 // In a frame with no address, a link to a heading would load the page around it.
 addEventListener("click", (event) => {

@@ -21,9 +21,9 @@ function Status({ session }: { session: Session }): JSX.Element {
   const subject = job !== "compare" && job !== "design" && `\`${answer?.of[0].strategy}\``;
   let words = answer ? "The report is out of date." : "Not run yet.";
   if (answer && isAnswerCurrent)
-    words = [subject, answer.seconds && `took ${answer.seconds.toFixed(2)} s`].filter(Boolean).join(" ");
+    words = [subject, answer.seconds && `took ${answer.seconds.toFixed(2)} s`].filter(Boolean).join(" · ");
   return (
-    <div class="status">
+    <div class={progress || !isAnswerCurrent ? "status" : "status is-idle"}>
       <span class={progress ? "small sentence" : "small"}>
         <Prose text={progress?.stage ?? words} />
       </span>
@@ -141,7 +141,7 @@ export function Answer(props: Props): JSX.Element {
       <h1>{title}</h1>
       {outline?.question && <p class="question">{outline.question}</p>}
       {!draft.isWork && outline && !outline.isModel && (
-        <p class="hint">
+        <p class="try">
           <strong>Try it:</strong> raise <em>Shards</em> or change the <em>Load</em>, and watch the heat map and what
           each read costs.
         </p>
@@ -164,10 +164,11 @@ export function Answer(props: Props): JSX.Element {
       {fault && (
         <FaultBox fault={fault}>{line && <button onClick={() => onLine(line)}>Go to line {line}</button>}</FaultBox>
       )}
-      {change && <WhatChanged session={session} html={change.html} />}
+
       {answer && isAnswerCurrent && answer.plans.length + answer.designs.length > 0 && (
         <Offers {...props} answer={answer} />
       )}
+      {change && <WhatChanged session={session} html={change.html} />}
       {answer && answer.notes.length > 0 && (
         <details class="remarks">
           <summary>Notes on the scenario ({answer.notes.length})</summary>

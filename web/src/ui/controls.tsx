@@ -220,11 +220,13 @@ function Design({ session, outline }: { session: Session; outline: Outline }): J
 
 /** The lines that the controls have written. */
 function Written({ before, now }: { before: string; now: string }): JSX.Element | null {
-  const old = new Set(before.split("\n"));
-  const start = now.lastIndexOf(`\n[strategies.${OWN_STRATEGY}`);
-  const isOwn = start >= 0 && now.slice(start) !== before.slice(start - now.length);
-  const lines = (isOwn ? now.slice(0, start) : now).split("\n").filter((line) => !old.has(line));
-  const text = [...lines, ...(isOwn ? [now.slice(start)] : [])].join("\n").trim();
+  const tables = (text: string): string[][] => `\n${text}`.split(/\n(?=\[)/).map((table) => table.split("\n"));
+  const old = new Map(tables(before).map(([heading, ...lines]) => [heading, new Set(lines)]));
+  const written = tables(now).flatMap(([heading, ...lines]) => {
+    const added = lines.filter((line) => line && !line.startsWith("#") && !old.get(heading)?.has(line));
+    return added.length > 0 || !old.has(heading) ? [heading, ...added] : [];
+  });
+  const text = written.join("\n").trim();
   if (!text) return null;
   return (
     <div class="group">

@@ -16,7 +16,9 @@ export function Frame({ html, title, isStale }: { html: string; title: string; i
     frame.srcdoc = `${html}<style>${FRAME_STYLE}</style><script>${FRAME_SCRIPT}</script>`;
     const hear = ({ source, data }: MessageEvent<FromFrame>): void => {
       if (source !== frame.contentWindow) return;
-      if (!("heightPx" in data)) return void dispatchEvent(new Event(FILE_DRAG));
+      if (data.isDragging) dispatchEvent(new Event(FILE_DRAG));
+      if (data.openFolds) frame.dataset.openFolds = data.openFolds.join(" ");
+      if (!data.heightPx) return;
       frame.style.height = `${data.heightPx}px`;
       // The page before it stays until now, so that nothing flashes.
       frame.className = "";

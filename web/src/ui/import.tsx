@@ -89,7 +89,7 @@ export function Import({ playground, files, onFiles, onClose }: Props): JSX.Elem
   };
 
   return (
-    <Dialog title="Start from your own files" onClose={onClose}>
+    <Dialog title="Your own files" onClose={onClose}>
       <p>
         A table's definition (<code>describe-table</code>, CloudFormation, SAM, Serverless, Terraform, NoSQL Workbench),
         a log, a file of items, or a scenario. For an incident, give the definition with its CloudWatch series. They are
