@@ -1,8 +1,11 @@
 // Puts the page, its scripts and the simulator in one file. `build` runs it.
 import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, constants } from "node:zlib";
 import { buildSync } from "esbuild";
 import { Request, initSync } from "./target/bound/simulator.js";
+
+// A fifth smaller than gzip. A higher quality takes many times as long.
+const BROTLI = { [constants.BROTLI_PARAM_QUALITY]: 9, [constants.BROTLI_PARAM_LGWIN]: 24 };
 
 const packages = new Set();
 const module = readFileSync("target/bound/simulator_bg.wasm");
@@ -19,10 +22,20 @@ function firstAnswer() {
   return ask({ call: "work", job: "compare", strategy: "", source: ask({ call: "library" }).examples[0] });
 }
 
-function bundle(entry, constants = {}) {
-  const define = Object.fromEntries(Object.entries(constants).map(([name, text]) => [name, JSON.stringify(text)]));
-  const options = { bundle: true, minify: true, write: false, metafile: true, target: "es2023" };
-  const { outputFiles, metafile } = buildSync({ entryPoints: [entry], define, ...options });
+function bundle(entry, values = {}) {
+  const define = Object.fromEntries(
+    Object.entries({ "import.meta.url": "", ...values }).map(([name, text]) => [name, JSON.stringify(text)]),
+  );
+  const options = {
+    bundle: true,
+    minify: true,
+    write: false,
+    metafile: true,
+    target: "es2023",
+    loader: { ".wasm": "binary" },
+    define,
+  };
+  const { outputFiles, metafile } = buildSync({ entryPoints: [entry], ...options });
   for (const path of Object.keys(metafile.inputs)) packages.add(path.match(/^node_modules\/(@[^/]+\/)?[^/]+/)?.[0]);
   // Either of these could end the element that holds it.
   return outputFiles[0].text.replaceAll(/<(?=\/script|!--)/gi, "\\x3c");
@@ -37,9 +50,9 @@ const parts = {
     FRAME_SCRIPT: bundle("src/inside/frame.ts"),
     FRAME_STYLE: bundle("src/inside/frame.css"),
   }),
-  simulator: gzipSync(module, { level: 9 }).toString("base64"),
+  simulator: brotliCompressSync(module, { params: BROTLI }).toString("base64"),
 };
-const licenceIn = (folder) => `${folder}/${readdirSync(folder).find((name) => /^licen[cs]e/i.test(name))}`;
+const licenceIn = (folder) => `${folder}/${readdirSync(folder).findLast((name) => /^licen[cs]e/i.test(name))}`;
 const licences = [...packages].filter(Boolean).map((folder) => readFileSync(licenceIn(folder), "utf8"));
 parts.licences = [...new Set([readFileSync("../LICENSE", "utf8"), ...licences])].join("\n");
 

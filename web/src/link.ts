@@ -1,5 +1,5 @@
 // A scenario in an address's fragment, which a browser never sends to a server.
-import { pack, unpack } from "./bytes";
+import { fromBase64, toBase64 } from "./base64";
 import { JOBS, type Job, type Source } from "./calls";
 
 /** A scenario's own limit. A small link can unpack to far more, so it is applied on the way. */
@@ -11,7 +11,11 @@ export interface Linked extends Source {
 }
 
 export async function writeLink({ name, text, job, strategy }: Linked): Promise<string> {
-  const packed = (await pack(text, "deflate")).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+  const stream = new Blob([text]).stream().pipeThrough(new CompressionStream("deflate"));
+  const packed = toBase64(new Uint8Array(await new Response(stream).arrayBuffer()))
+    .replaceAll("+", "-")
+    .replaceAll("/", "_")
+    .replaceAll("=", "");
   const address = new URL(location.href);
   address.hash = new URLSearchParams({ v: VERSION, name, job, strategy, text: packed }).toString();
   return address.href;
@@ -31,7 +35,8 @@ export async function readLink(fragment: string): Promise<(Linked & { version: s
     },
   });
   try {
-    const bytes = unpack(packed.replaceAll("-", "+").replaceAll("_", "/"), "deflate");
+    const deflated = new Blob([fromBase64(packed.replaceAll("-", "+").replaceAll("_", "/"))]);
+    const bytes = deflated.stream().pipeThrough(new DecompressionStream("deflate"));
     return {
       text: await new Response(bytes.pipeThrough(limit)).text(),
       name: fields.get("name") ?? "",

@@ -1,13 +1,17 @@
+import startBrotli, { decompress } from "brotli-dec-wasm/web";
+// @ts-expect-error bundle.js has this file imported as its bytes.
+import brotliModule from "brotli-dec-wasm/web/bg.wasm";
 import { render } from "preact";
-import { unpack } from "./bytes";
+import { fromBase64 } from "./base64";
 import { Playground } from "./playground";
 import { printReports } from "./print";
 import { Simulator, faultOf } from "./simulator";
 import { App } from "./ui/app";
 
 async function start(): Promise<void> {
-  const packed = document.getElementById("simulator")?.textContent ?? "";
-  const module = await WebAssembly.compile(await new Response(unpack(packed, "gzip")).arrayBuffer());
+  await startBrotli({ module_or_path: brotliModule });
+  const packed = fromBase64(document.getElementById("simulator")?.textContent ?? "");
+  const module = await WebAssembly.compile(decompress(packed) as Uint8Array<ArrayBuffer>);
   const editor = new Simulator(module);
   const playground = new Playground(module, editor, await editor.ask("library", {}));
   const root = document.getElementById("app") ?? document.body;
