@@ -5,6 +5,8 @@ import { gzipSync } from "node:zlib";
 import { ADDRESS, command, inRepository, launch, linkTo, visit } from "./tests/browser.js";
 
 const ROUNDS = 3;
+/** How long the first screen is read before a control is moved. */
+const READING_MS = 3000;
 const MOVES = [
   ["Shards", "ArrowRight"],
   ["Shards", "End"],
@@ -49,7 +51,7 @@ for (const [label, key] of MOVES) {
     await user.page.addInitScript(watch);
     await user.page.goto(ADDRESS);
     loads.push(await secondsOf(user.report));
-    await user.idle();
+    await user.page.waitForTimeout(READING_MS);
     const slider = user.page.getByRole("slider", { name: label });
     await slider.press(key);
     times.push(await secondsOf(user.change));

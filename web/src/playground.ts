@@ -41,8 +41,9 @@ export class Playground {
     await (files?.length ? this.session.setFiles(files) : this.#begin(this.session));
   }
 
-  openExample({ name, text }: Example): Promise<void> {
-    return this.open({ name, text, isWork: false });
+  /** One with no question is an experiment, to be run as it was made. */
+  openExample({ name, text, question }: Example): Promise<void> {
+    return this.open({ name, text, job: question ? "compare" : "run", isWork: false });
   }
 
   tell(notices: string[]): void {
@@ -60,7 +61,9 @@ export class Playground {
 
   async #begin(session: Session): Promise<void> {
     session.workspace.files = await filesOf(session.workspace.draft);
-    if (session === this.session) await session.refresh(true);
+    if (session !== this.session) return;
+    await session.refresh(true);
+    if (session.answer && session.answer.seconds === undefined) session.warmUp();
   }
 
   /** Whether there was one to open. */

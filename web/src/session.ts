@@ -82,6 +82,14 @@ export class Session {
     if (turn === this.#turn) await this.#simulate(isAsked);
   }
 
+  /** A browser compiles code as it is used. Where the answer came ready made, one run now makes the first move quick. */
+  warmUp(): void {
+    const { source, draft } = this.workspace;
+    if (this.progress || !this.answer) return;
+    const request = { source, strategy: draft.strategy, before: { json: this.answer.json, strategy: draft.strategy } };
+    this.simulator.ask("change", request).catch(() => undefined);
+  }
+
   type(text: string): void {
     this.workspace.update({ text });
     this.baseline = this.change = undefined;
@@ -122,6 +130,7 @@ export class Session {
     this.#pinBaseline();
     this.#isChangeWanted = true;
     if (this.#changeBeganAtMs === undefined) this.#begin("running");
+    else this.redraw();
     const turn = this.#turn;
     try {
       for (const [name, next] of this.#moves) {

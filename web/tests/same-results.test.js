@@ -1,6 +1,7 @@
 // Each shipped scenario and model gives the page and the command the same result.json, to the byte.
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
+import { dirname } from "node:path";
 import { after, test } from "node:test";
 import { command, inRepository, launch, linkTo, visit } from "./browser.js";
 
@@ -18,7 +19,7 @@ test("the page lists every one", async () => {
 for (const name of names) {
   test(name, async () => {
     const path = inRepository(`scenarios/${name}`);
-    const job = name.startsWith("models") ? "design" : "compare";
+    const job = { models: "design", validation: "run" }[dirname(name)] ?? "compare";
     const stem = name.match(/([\w-]+)\.toml$/)[1];
     // The page has the examples' data beside them, as `init --example` does, so such a one is compared in that form.
     const hasData = readFileSync(path, "utf8").includes('"data/');
