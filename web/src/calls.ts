@@ -2,7 +2,7 @@
 
 export const JOBS = ["compare", "run", "headroom", "advise", "design"] as const;
 export type Job = (typeof JOBS)[number];
-export type Language = "python" | "typescript";
+export type Language = "python" | "typescript" | "cloudformation" | "terraform";
 
 export interface Source {
   name: string;

@@ -167,10 +167,15 @@ scene("headroom and advise answer as the command does, and a plan applies", link
   await user.idle();
   await assertAccessible(page);
   const applied = saved("small.toml", await user.download("small.toml"));
-  await user.button("Code for these shards").click();
-  await page.getByRole("radio", { name: "TypeScript" }).click();
-  await user.button("Copy").click();
-  assert.equal(await clipboard(page), await command(["code", applied, "--strategy", plan.name, "--language", "ts"]));
+  await user.button("Code for this design").click();
+  for (const language of ["TypeScript", "Python", "CloudFormation", "Terraform"]) {
+    await page.getByRole("radio", { name: language }).click();
+    await user.button("Copy").click();
+    assert.equal(
+      await clipboard(page),
+      await command(["code", applied, "--strategy", plan.name, "--language", language]),
+    );
+  }
 });
 
 scene("a model is designed, and its design opens as a scenario", linkTo(MODEL), {}, async (user, page) => {

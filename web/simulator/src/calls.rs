@@ -90,7 +90,12 @@ impl Call {
             }
             Self::Paste { source, name, paste } => json!(text::with_strategy(&source.text, &name, &paste)?),
             Self::Code { source, strategy, language } => {
-                let language = if language == "python" { Language::Python } else { Language::TypeScript };
+                let language = match language.as_str() {
+                    "python" => Language::Python,
+                    "typescript" => Language::TypeScript,
+                    "terraform" => Language::Terraform,
+                    _ => Language::CloudFormation,
+                };
                 let module = hotshard::code(&source.load(folder)?, &strategy, language)?;
                 json!({ "text": module.text, "notes": module.notes })
             }

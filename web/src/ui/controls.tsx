@@ -269,9 +269,9 @@ export function Controls({ session, onCode }: { session: Session; onCode: () => 
         <Design session={session} outline={outline} />
       )}
       {session.baseline && <Written before={session.baseline.text} now={draft.text} />}
-      {resources.resourcesOf(outline.settings).some(resources.shardOf) && (
+      {!outline.isModel && (
         <div class="group">
-          <button onClick={onCode}>Code for these shards</button>
+          <button onClick={onCode}>Code for this design</button>
         </div>
       )}
     </fieldset>

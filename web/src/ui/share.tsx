@@ -4,6 +4,7 @@ import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { Fault, Generated, Language, Plan } from "../calls";
 import { writeLink } from "../link";
 import type { Playground } from "../playground";
+import { resourcesOf, shardOf } from "../resources";
 import type { Session } from "../session";
 import { faultOf } from "../simulator";
 import { Choice, CopyButton, Dialog, FaultBox, Notes } from "./parts";
@@ -70,7 +71,8 @@ interface CodeProps {
 export function Code({ playground, plan, onClose }: CodeProps): JSX.Element {
   const { editor, session } = playground;
   const strategy = plan?.name ?? session.workspace.draft.strategy;
-  const [language, setLanguage] = useState<Language | "toml">(plan ? "toml" : "python");
+  const isSharded = resourcesOf(session.workspace.outline?.settings ?? {}).some(shardOf);
+  const [language, setLanguage] = useState<Language | "toml">(plan ? "toml" : isSharded ? "python" : "cloudformation");
   const [{ code, fault }, setOutcome] = useState<{ code?: Generated; fault?: Fault }>({});
   useLayoutEffect(() => {
     setOutcome({});
@@ -90,6 +92,8 @@ export function Code({ playground, plan, onClose }: CodeProps): JSX.Element {
     ["toml", "Scenario"],
     ["python", "Python"],
     ["typescript", "TypeScript"],
+    ["cloudformation", "CloudFormation"],
+    ["terraform", "Terraform"],
   ];
   return (
     <Dialog title={`Code for ${strategy}`} isWide onClose={onClose}>
