@@ -21,7 +21,8 @@ export class Playground {
     readonly library: Library,
   ) {
     this.#runner = new Simulator(module, (progress) => {
-      this.session.progress = progress;
+      // Warming up is not shown.
+      this.session.progress &&= progress;
       this.redraw();
     });
     const first = library.examples[0] ?? { name: "scenario", text: library.starter };

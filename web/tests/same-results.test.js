@@ -25,7 +25,7 @@ for (const name of names) {
     const hasData = readFileSync(path, "utf8").includes('"data/');
     const text = hasData ? await command(["init", "--example", stem]) : readFileSync(path, "utf8");
     const inPage = async () => {
-      await user.page.goto(linkTo(text, { job, name: stem }));
+      await user.page.goto(linkTo(text, { job, name: stem, strategy: "as-written" }));
       await user.opened(stem);
       return user.download("result.json");
     };
