@@ -19,7 +19,7 @@ pub(crate) enum FastPath {
     PutBySize,
     /// What an operation will look up is fetched from memory a few operations ahead.
     Prefetch,
-    /// Edits to sorted collections are searched for side by side.
+    /// Edits to sorted collections are searched for side by side, and wait for as long as nothing reads them.
     BatchedEdits,
     /// Events of the next few seconds, such as retries, wait on a wheel and not in the heap.
     TimingWheel,

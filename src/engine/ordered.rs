@@ -2,17 +2,21 @@
 //!
 //! Nothing waits for an edit, so edits are held until they are read or a batch is full. A batch takes each step of its
 //! searches for all of them in turn, and their waits for memory overlap where each would be paid in full.
+//! New entries of a large collection that nothing has read are not sorted at all, until something does.
 
 use super::collection::Collection;
 use super::entry::{Handle, Probe};
 use super::flat_map::{FlatKey, FlatMap};
 use super::records::Records;
 use crate::fast_path::FastPath;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 use std::ops::{ControlFlow, RangeInclusive};
 use std::sync::OnceLock;
 
 const BATCH_EDITS: usize = 32;
+/// A collection is large once it has more leaves than this.
+const MOST_LEAVES_WHEN_SMALL: usize = 4;
 /// A handle, with its share of the room left in its leaf.
 const ENTRY_BYTES: u64 = 44;
 
@@ -42,6 +46,8 @@ impl FlatKey for Hash {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Edit {
     Insert,
+    /// An insert of sort bytes that no entry has.
+    Add,
     /// Its handle has only the sort bytes to look for.
     Remove,
 }
@@ -60,6 +66,11 @@ pub(super) struct Ordered {
     deferred: Vec<Deferred>,
     /// Built by the first scan, so that tables that are never scanned do not pay for it.
     hash_order: OnceLock<BTreeSet<u128>>,
+    /// For each large collection that has not been read: its new entries, in the order of their writes.
+    unsorted: FxHashMap<u128, Vec<Handle>>,
+    unsorted_count: u64,
+    /// Those that have been large and then read, whose entries never wait again.
+    read: FxHashSet<u128>,
     settled_count: u64,
     /// Nearly all of the last batch went at the end of a leaf, as keys that rise with time do.
     is_appending: bool,
@@ -68,7 +79,8 @@ pub(super) struct Ordered {
 impl Ordered {
     /// Exact once it is settled.
     pub fn entry_count(&self) -> u64 {
-        self.settled_count + self.deferred.iter().filter(|it| it.edit == Edit::Insert).count() as u64
+        let deferred_count = self.deferred.iter().filter(|it| it.edit != Edit::Remove).count() as u64;
+        self.settled_count + self.unsorted_count + deferred_count
     }
 
     pub fn held_bytes(&self) -> u64 {
@@ -95,6 +107,29 @@ impl Ordered {
 
     #[inline(always)]
     pub fn defer(&mut self, hash: u128, edit: Edit, handle: Handle, records: &mut Records) {
+        if !self.unsorted.is_empty()
+            && let Some(unsorted) = self.unsorted.get_mut(&hash)
+        {
+            if edit == Edit::Add {
+                self.unsorted_count += 1;
+                return unsorted.push(handle);
+            }
+            self.sort(hash, records);
+        }
+        self.add_to_batch(hash, edit, handle, records);
+    }
+
+    #[inline(never)]
+    fn sort(&mut self, hash: u128, records: &mut Records) {
+        self.read.insert(hash);
+        for handle in self.unsorted.remove(&hash).unwrap_or_default() {
+            self.unsorted_count -= 1;
+            self.add_to_batch(hash, Edit::Insert, handle, records);
+        }
+    }
+
+    #[inline(always)]
+    fn add_to_batch(&mut self, hash: u128, edit: Edit, handle: Handle, records: &mut Records) {
         self.prefetch_hash(hash);
         self.deferred.push(Deferred { hash: Hash::of(hash), edit, handle, likely_leaf: 0 });
         if self.deferred.len() == BATCH_EDITS || !FastPath::BatchedEdits.is_taken() {
@@ -109,6 +144,12 @@ impl Ordered {
 
     #[inline(always)]
     pub fn settle(&mut self, hash: Option<u128>, records: &mut Records) {
+        match hash {
+            _ if self.unsorted_count == 0 => {}
+            Some(hash) if self.unsorted.contains_key(&hash) => self.sort(hash, records),
+            Some(_) => {}
+            None => Vec::from_iter(self.unsorted.keys().copied()).into_iter().for_each(|hash| self.sort(hash, records)),
+        }
         if !self.is_settled(hash) {
             self.apply_deferred(records);
         }
@@ -163,10 +204,14 @@ impl Ordered {
                     records.release(collection.at(spot).locator.record());
                 }
                 match (edit, is_found) {
-                    (Edit::Insert, true) => collection.replace(spot, *handle),
-                    (Edit::Insert, false) => collection.insert(spot, *handle),
+                    (Edit::Insert | Edit::Add, true) => collection.replace(spot, *handle),
+                    (Edit::Insert | Edit::Add, false) => collection.insert(spot, *handle),
                     (Edit::Remove, true) => collection.remove(spot),
                     (Edit::Remove, false) => {}
+                }
+                let is_newly_large = edit == Edit::Add && collection.last_leaf() == MOST_LEAVES_WHEN_SMALL;
+                if is_newly_large && FastPath::BatchedEdits.is_taken() && !self.read.contains(&hash.value()) {
+                    self.unsorted.entry(hash.value()).or_default();
                 }
                 if edit == Edit::Remove && collection.is_empty() {
                     self.collections.remove(hash);
@@ -174,14 +219,14 @@ impl Ordered {
                 }
                 self.settled_count -= u64::from(is_found);
             }
-            None if edit == Edit::Insert => {
+            None if edit != Edit::Remove => {
                 self.collections.insert(hash, Collection::One(*handle));
                 self.hash_order.get_mut().map(|order| order.insert(hash.value()));
             }
             None => {}
         }
         match edit {
-            Edit::Insert => self.settled_count += 1,
+            Edit::Insert | Edit::Add => self.settled_count += 1,
             Edit::Remove => records.release(handle.locator.record()),
         }
         is_at_end

@@ -116,7 +116,12 @@ impl Store {
             }
         }
         if let Some(handle) = handle {
-            self.ordered.defer(hash, Edit::Insert, handle, &mut self.records);
+            self.ordered.defer(
+                hash,
+                if retention.is_new { Edit::Add } else { Edit::Insert },
+                handle,
+                &mut self.records,
+            );
         }
     }
 
@@ -170,6 +175,24 @@ mod tests {
         assert_eq!(all, Vec::from_iter(map.clone()));
         assert_eq!(store.entry_count(), map.len() as u64);
         assert!(map.iter().all(|(sort, &size)| store.get(fingerprint(1, sort)).unwrap().size_bytes() == size));
+    }
+
+    #[test]
+    fn entries_that_waited_unsorted_are_there_for_a_read_and_for_a_removal() {
+        for is_removal_first in [false, true] {
+            let (mut store, mut map) = (Store::default(), BTreeMap::new());
+            let key = |number| Stream::new(1, &[]).at(number).to_be_bytes().to_vec();
+            for number in 0..2000 {
+                store.insert(1, &key(number), ItemView::EMPTY, 10, Retention { is_new: true, ..Retention::default() });
+                map.insert(key(number), 10);
+            }
+            assert_eq!(store.entry_count(), 2000);
+            if is_removal_first {
+                store.remove_by_key(1, &key(1999));
+                map.remove(&key(1999));
+            }
+            check(&mut store, &map);
+        }
     }
 
     #[test]
