@@ -27,7 +27,7 @@ fn every_command_of_the_guide_does_what_it_says() {
     let printed = Vec::from_iter(lines.map(run));
     let expected = [
         "valid",
-        "The key `NEW` of `Orders/by-state`",
+        "The key `NEW` of the GSI `Orders/by-state`",
         "[strategies.",
         "It holds",
         "It holds to ",

@@ -86,7 +86,8 @@ fn sentences(run: &RunResult) -> Vec<String> {
         first += &format!(" ({} of it for caches)", dollars(cost.cache_month_usd));
     }
     if cost.once_usd > 0.0 {
-        first += &format!(", and {} once to pre-warm", dollars(cost.once_usd));
+        let is_building = run.resources.values().any(|resource| resource.build.is_some());
+        first += &format!(", and {} once{}", dollars(cost.once_usd), if is_building { "" } else { " to pre-warm" });
     }
     let longest = projected.into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
     let is_on_burst = run.problems.iter().any(|problem| problem.code == ProblemCode::BankDraining);
@@ -187,7 +188,7 @@ fn strategies(runs: &[Run]) -> Table {
     columns.extend([
         Column::figures("Takes", runs, |run| longest_s(run).map(duration)),
         Column::figures("A month", runs, |run| run.result.cost.month_usd.map(dollars)),
-        Column::figures("Pre-warming,\nonce", runs, |run| warming(run, &runs[0])),
+        Column::figures("One-off\ncharges", runs, |run| one_off_charges(run, &runs[0])),
     ]);
     let modes = [
         ("on-demand", CapacityMode::OnDemand),
@@ -210,7 +211,7 @@ fn strategies(runs: &[Run]) -> Table {
 }
 
 /// What the first run already pays is no part of another's price.
-fn warming(run: &Run, first: &Run) -> Option<String> {
+fn one_off_charges(run: &Run, first: &Run) -> Option<String> {
     let (usd, first_usd) = (run.result.cost.once_usd, first.result.cost.once_usd);
     match usd - first_usd {
         _ if first_usd == 0.0 || run.label == first.label => (usd > 0.0).then(|| dollars(usd)),

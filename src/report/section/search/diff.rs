@@ -157,7 +157,7 @@ impl Figure {
             (LIFE_PATH, _) => Self { absent: "not seen", ..of("the time that it lasts", "It fails", age) },
             (MONTH_PATH, _) => of("the monthly bill", "A month", dollars),
             (WHOLE_LOAD_PATH, _) => of("the bill", "The whole load", dollars),
-            (ONCE_PATH, _) => of("the one-off charge", "Pre-warming, once", dollars),
+            (ONCE_PATH, _) => of("the one-off charge", "One-off charges", dollars),
             (STORAGE_PATH, _) => of("storage", "Storage a month, after a year", dollars),
             (_, [_, workload, key]) => {
                 let (noun, title, show): (_, _, fn(f64) -> String) = match key.as_str() {
