@@ -362,6 +362,17 @@ for (const colorScheme of ["light", "dark"]) {
   });
 }
 
+scene("a report is shown though it is laid out late, with no event", linkTo(SMALL), {}, async (user, page) => {
+  await lead(user.report);
+  await page.addInitScript(() => {
+    if (window === parent) return;
+    HTMLHtmlElement.prototype.getBoundingClientRect = () => new DOMRect();
+    setTimeout(() => delete HTMLHtmlElement.prototype.getBoundingClientRect, 1000);
+  });
+  await page.reload();
+  assert.match(await lead(user.report), /does not hold/);
+});
+
 scene("printing gives the report, and no control", linkTo(SMALL), {}, async (user, page) => {
   await lead(user.report);
   const printed = textOfPdf(await page.pdf());

@@ -8,10 +8,17 @@ export interface FromFrame {
   openFolds?: number[];
 }
 
+const RETRY_MS = 20;
+let retry: number | undefined;
+
 const send = (message: FromFrame): void => parent.postMessage(message, "*");
 
+/** Chromium may lay a frame out only after it has loaded, and sends it no event for that while it is off screen. */
 function measure(): void {
-  if (innerWidth > 0) send({ heightPx: Math.ceil(document.documentElement.getBoundingClientRect().height) });
+  clearTimeout(retry);
+  const heightPx = innerWidth > 0 ? Math.ceil(document.documentElement.getBoundingClientRect().height) : 0;
+  if (heightPx > 0) send({ heightPx });
+  else retry = setTimeout(measure, RETRY_MS);
 }
 
 // The page has these landmarks itself.
