@@ -45,7 +45,7 @@ impl<'a> Arithmetic<'a> {
     /// Its writes and its storage.
     pub fn upkeep(&self, key: &Key) -> Cost {
         let units_per_s: f64 = self.patterns().map(|it| it.mean_per_s * self.write_units(key, it)).sum();
-        let items = self.entity.count as f64 * self.share_in(key, &[]);
+        let items = self.entity.count as f64 * self.share_in(key, None);
         let gb = items * (self.entry_bytes(key) + STORED_OVERHEAD_BYTES) as f64 / GB_BYTES;
         let month_usd = units_per_s * self.model.usd_per_unit[0] * MONTH_S + gb * self.model.usd_per_gb_month;
         Cost { month_usd, requests: 0.0 }
@@ -141,7 +141,7 @@ impl<'a> Arithmetic<'a> {
             only: pattern.fixed.clone(),
         };
         let recent_share = pattern.within_ns.map_or(1.0, |ns| (ns as f64 / self.entity.over_ns as f64).min(1.0));
-        self.entity.count as f64 * share_by * self.share_in(&asked, &[]) * recent_share
+        self.entity.count as f64 * share_by * self.share_in(&asked, None) * recent_share
     }
 
     /// The share of items that have the commonest values of these attributes, less those left `open`.
@@ -154,10 +154,14 @@ impl<'a> Arithmetic<'a> {
         attributes.iter().filter(|it| !open.contains(it)).map(of).product()
     }
 
-    /// The share of items that are under a key, once they have been `given` some attributes.
-    fn share_in(&self, key: &Key, given: &[usize]) -> f64 {
+    /// The share of items that are under a key, as they are stored or once a `writer` has written them.
+    fn share_in(&self, key: &Key, writer: Option<&Pattern>) -> f64 {
+        let given = writer.map_or(&[][..], |it| &it.set);
         let of_value = |(attribute, value): &(usize, String)| match &self.entity.attributes[*attribute].values {
-            Values::Choice(names) => names.iter().filter(|it| it.0 == *value).map(|it| it.1).sum(),
+            Values::Choice(names) => match writer.and_then(|it| it.values_written(*attribute)) {
+                Some(values) => f64::from(values.contains(value)) / values.len() as f64,
+                None => names.iter().filter(|it| it.0 == *value).map(|it| it.1).sum(),
+            },
             &Values::Numbered { count, .. } if value != "1" => 1.0 / count as f64,
             _ => self.top_share(&[*attribute], &[]),
         };
@@ -171,12 +175,13 @@ impl<'a> Arithmetic<'a> {
 
     /// What one operation takes of a key's write capacity.
     fn write_units(&self, key: &Key, pattern: &Pattern) -> f64 {
-        let (share, attributes) = (self.share_in(key, &[]), key.attributes());
+        let (share, attributes) = (self.share_in(key, None), key.attributes());
         let entries = match pattern.action {
             Action::Create if attributes.iter().any(|&it| self.entity.attributes[it].is_optional()) => 0.0,
-            Action::Create | Action::Delete => share,
+            Action::Create => self.share_in(key, Some(pattern)),
+            Action::Delete => share,
             Action::Update if pattern.set.iter().any(|it| attributes.contains(it)) => {
-                share + self.share_in(key, &pattern.set)
+                share + self.share_in(key, Some(pattern))
             }
             _ if key.kind == Kind::KeysOnly || pattern.wants_items() => 0.0,
             _ => share * self.items(pattern),

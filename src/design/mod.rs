@@ -12,6 +12,7 @@ mod rank;
 mod samples;
 pub(crate) mod shown;
 mod spelling;
+mod states;
 mod text;
 mod words;
 mod workloads;

@@ -3,6 +3,16 @@
 use crate::metrics::declare::figures;
 
 figures! {
+    /// Why an index may take more writes than were simulated.
+    struct Doubt {
+        /// The pattern that it is about.
+        pub pattern: String,
+        /// In a clause.
+        pub summary: String,
+        /// The cause, and what to do.
+        pub message: String,
+    }
+
     /// How one entity is keyed in one table or index. A name in braces is one of its attributes.
     struct EntityKey {
         /// The entity.

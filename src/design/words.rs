@@ -33,6 +33,7 @@ impl Model {
                 clause("in order of", it.order.as_slice()),
                 clause("with each", it.returns.as_slice()),
                 clause("to set", &it.set),
+                (!it.writes.is_empty()).then(|| format!(", writing {}", written_values(entity, &it.writes))),
             ];
             let clauses = String::from_iter(clauses.into_iter().flatten());
             format!("`{}`: {action} `{}`{clauses}, at up to {} a second", it.name, entity.name, number(it.peak_per_s))
@@ -44,6 +45,13 @@ impl Model {
 fn fixed_values(entity: &Entity, fixed: &[(usize, String)]) -> String {
     let clauses = fixed.iter().map(|(attribute, value)| format!("{} is `{value}`", entity.names(&[*attribute])));
     format!("where {}", all_of(&Vec::from_iter(clauses)))
+}
+
+fn written_values(entity: &Entity, writes: &[(usize, Vec<String>)]) -> String {
+    let clause = |(attribute, values): &(usize, Vec<String>)| {
+        format!("`{}` as {}", values.join("` or `"), entity.names(&[*attribute]))
+    };
+    all_of(&Vec::from_iter(writes.iter().map(clause)))
 }
 
 impl Outline {

@@ -149,7 +149,7 @@ impl<'a> Writer<'a> {
         let entity = self.entity(number);
         let attribute = &entity.attributes[at];
         Term::Field(match (&attribute.values, source) {
-            (_, Source::Stored) if entity.is_counted(at) => self.field("n", "row", toml! { kind = "sequence" }),
+            (_, Source::Stored) if entity.is_counted(at) => self.field("id", "row", toml! { kind = "sequence" }),
             (Values::Time, Source::Changed) => self.time("changed", None),
             (Values::Time, _) => self.time("now", None),
             (Values::Unique, Source::Asked) => {
@@ -162,6 +162,19 @@ impl<'a> Writer<'a> {
             }
             _ => self.field(&attribute.name, &entity.name, attribute.field.clone()),
         })
+    }
+
+    /// As [`Self::term`], for a value that a pattern writes.
+    fn term_written(&mut self, pattern: &Pattern, at: usize, source: Source) -> Term {
+        let entity = self.entity(pattern.entity);
+        let (Some(values), Values::Choice(choices)) = (pattern.values_written(at), &entity.attributes[at].values)
+        else {
+            return self.term(pattern.entity, at, source);
+        };
+        // Those that it never writes stay, since a sparse key's condition may name one.
+        let weights = choices.iter().map(|(name, _)| (name.clone(), i64::from(values.contains(name)).into()));
+        let settings = table([("kind", given("choice")), ("weights", given(Table::from_iter(weights)))]);
+        Term::Field(self.field(&format!("new_{}", entity.attributes[at].name), &entity.name, settings))
     }
 
     /// All that an item of an entity is written with: its keys, and each attribute that changes or is followed.
@@ -214,17 +227,17 @@ impl<'a> Writer<'a> {
     fn workload(&mut self, number: usize) -> Table {
         let pattern = &self.design.model.patterns[number];
         match pattern.action {
-            Action::Create => self.create(pattern.entity),
+            Action::Create => self.create(pattern),
             Action::List => self.list(number, pattern),
             _ => self.lookup(number, pattern),
         }
     }
 
-    fn create(&mut self, number: usize) -> Table {
-        let entity = self.entity(number);
+    fn create(&mut self, pattern: &Pattern) -> Table {
+        let (number, entity) = (pattern.entity, self.entity(pattern.entity));
         let mut parts = self.parts(number);
         parts.retain(|part| part.attributes().all(|at| !entity.attributes[at].is_optional()));
-        let item = written(&parts, &mut |at| self.term(number, at, Source::Created));
+        let item = written(&parts, &mut |at| self.term_written(pattern, at, Source::Created));
         let put = table([
             ("op", given("put")),
             ("table", self.table_of(number)),
@@ -329,7 +342,7 @@ impl<'a> Writer<'a> {
             let mut parts = self.parts(pattern.entity);
             parts.retain(|part| part.attributes().any(|at| pattern.set.contains(&at)));
             let mut term = |at: usize| {
-                if pattern.set.contains(&at) { self.term(pattern.entity, at, Source::Changed) } else { known(at) }
+                if pattern.set.contains(&at) { self.term_written(pattern, at, Source::Changed) } else { known(at) }
             };
             let set = written(&parts, &mut term);
             own.extend(self.change(pattern.entity, set, PAYLOAD));

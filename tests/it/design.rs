@@ -67,6 +67,38 @@ fn a_sparse_index_pays_only_for_the_items_that_it_has() {
 }
 
 #[test]
+fn an_update_that_seldom_changes_a_key_is_named_in_the_first_sentence() {
+    let workspace = shop(
+        "mine = { op = 'list', entity = 'order', by = ['customer', 'state'], order = 'placed', limit = 4, rate = 900 }\n\
+         held = { op = 'list', entity = 'order', by = [], where.state = 'held', order = 'placed', limit = 20, rate = 5 }\n\
+         review = { op = 'update', entity = 'order', set = ['state'], rate = 100 }",
+    );
+    let printed = words(&workspace.stdout("design s.toml"));
+    assert!(printed.contains("; but it costs more if `review` usually changes `state`."), "{printed}");
+    // 0.99 * 0.99 + 0.01 * 0.01 of it.
+    assert!(printed.contains("so 98% of it"), "{printed}");
+}
+
+#[test]
+fn what_a_pattern_writes_decides_what_enters_a_sparse_index() {
+    let held = "held = { op = 'list', entity = 'order', by = [], where.state = 'held', order = 'placed', limit = 20, rate = 5 }\n\
+        close = { op = 'update', entity = 'order', set = ['state'], writes.state = 'done', rate = 500 }\n\
+        review = { op = 'update', entity = 'order', set = ['state'], writes.state = ['held', 'done'], rate = 500 }";
+    let result = shop(held).json("design s.toml --set patterns.place.writes.state=held");
+    assert_eq!(result["design_search"]["doubt"]["pattern"], "place");
+    // The table, the index for `history` and the sparse one.
+    assert_eq!(figure(&result, "place", "write_units_per_op"), 3.0);
+    // The table, and the sparse index for the one in a hundred that leaves it.
+    assert!((1.001..1.03).contains(&figure(&result, "close", "write_units_per_op")));
+    // The table, and the sparse index for half of them.
+    assert!(
+        (1.45..1.55).contains(&figure(&result, "review", "write_units_per_op")),
+        "{}",
+        result["runs"][0]["workloads"]["review"]
+    );
+}
+
+#[test]
 fn a_hot_key_is_sharded_and_the_scenario_is_taken_over_by_other_commands() {
     let workspace = shop(ALL_ORDERS);
     let printed = workspace.stdout("design s.toml --set patterns.place.rate=1500 --out out");
@@ -128,6 +160,10 @@ fn a_fault_in_a_model_is_refused_at_its_line() {
         ("op = 'get', entity = 'order', by = ['customer']", "do not identify one"),
         ("op = 'get', entity = 'order', limit = 3", "does not apply to `get`"),
         ("op = 'update', entity = 'order', set = ['id']", "cannot change"),
+        ("op = 'update', entity = 'order', writes.state = 'held'", "not in `set`"),
+        ("op = 'create', entity = 'order', writes.state = 'hold'", "did you mean `held`"),
+        ("op = 'create', entity = 'order', writes.state = []", "the list is empty"),
+        ("op = 'create', entity = 'order', writes.customer = 1", "not a `choice`"),
     ] {
         let ran = shop(&format!("bad = {{ {pattern}, rate = 1 }}")).run("check s.toml");
         let line = format!("s.toml:{}:", SHOP.lines().count() + 1);

@@ -33,6 +33,8 @@ pub(in crate::design) struct Pattern {
     pub within_ns: Option<u64>,
     pub returns: Option<usize>,
     pub set: Vec<usize>,
+    /// The choices that it does not draw from their weights, each with its values.
+    pub writes: Vec<(usize, Vec<String>)>,
     pub is_strong: bool,
     /// A design adds a list for each update of an item that others hold a copy of. This is that update's position.
     pub refreshes: Option<usize>,
@@ -72,6 +74,9 @@ impl Pattern {
             |name: &Option<String>, key: &str| name.as_ref().map(|it| entity.position_of(it)).transpose().under(&[key]);
         let (mean_per_s, peak_per_s, varies_for_ns) = rates(spec)?;
         let fixed = spec.fixed.iter().flatten().map(|(name, value)| fixed(entity, name, value).under(&["where", name]));
+        let writes = spec.writes.iter().flatten();
+        let writes =
+            writes.map(|(name, values)| written(entity, spec, name, values.as_slice()).under(&["writes", name]));
         let pattern = Self {
             name: name.to_owned(),
             action: spec.op,
@@ -89,6 +94,7 @@ impl Pattern {
             within_ns: spec.within.map(|it| it.ns),
             returns: one(&spec.returns, "returns")?,
             set: entity.positions_of(spec.set.as_deref().unwrap_or_default()).under(&["set"])?,
+            writes: writes.collect::<Result<_>>()?,
             is_strong: spec.consistent == Some(true),
             refreshes: None,
         };
@@ -106,6 +112,11 @@ impl Pattern {
 
     pub fn wants_items(&self) -> bool {
         matches!(self.action, Action::Get | Action::List) && self.refreshes.is_none()
+    }
+
+    /// The values that it writes to an attribute, where it names them.
+    pub fn values_written(&self, attribute: usize) -> Option<&[String]> {
+        self.writes.iter().find(|it| it.0 == attribute).map(|it| &it.1[..])
     }
 
     /// The field that draws one of `count` numbers for it.
@@ -176,13 +187,13 @@ fn sorts_in_a_key(values: &Values) -> bool {
 
 fn check_keys(spec: &PatternSpec) -> Result<()> {
     let (op, own) = match spec.op {
-        Action::Create => ("create", ""),
+        Action::Create => ("create", "writes"),
         Action::Get => ("get", "by top_share consistent"),
         Action::List => ("list", "by where order descending limit within returns consistent"),
-        Action::Update => ("update", "by top_share set"),
+        Action::Update => ("update", "by top_share set writes"),
         Action::Delete => ("delete", "by"),
     };
-    let keys = given!(spec; by, top_share, order, descending, limit, within, returns, set, consistent);
+    let keys = given!(spec; by, top_share, order, descending, limit, within, returns, set, writes, consistent);
     let others =
         keys.into_iter().chain([("where", spec.fixed.is_some())]).filter(|it| !own.split(' ').any(|key| key == it.0));
     refuse_given(&Vec::from_iter(others), &format!("does not apply to `{op}`"))?;
@@ -229,4 +240,29 @@ fn fixed(entity: &Entity, name: &str, value: &serde_json::Value) -> Result<(usiz
                 .fix("put it in `by`, or use `order` and `within`"))
         }
     }
+}
+
+fn written(
+    entity: &Entity,
+    spec: &PatternSpec,
+    name: &str,
+    values: &[serde_json::Value],
+) -> Result<(usize, Vec<String>)> {
+    let position = entity.position_of(name)?;
+    let (attribute, is_set) = (&entity.attributes[position], spec.set.iter().flatten().any(|it| it == name));
+    let (cause, fix) = if !matches!(attribute.values, Values::Choice(_)) {
+        (format!("`{name}` is not a `choice`"), "remove it, and its value is drawn")
+    } else if spec.op == Action::Update && !is_set {
+        (format!("`{name}` is not in `set`"), "add it there")
+    } else if spec.op == Action::Create && attribute.is_optional() {
+        (format!("`{name}` has `present`, so a `create` leaves it out"), "write it in an `update`")
+    } else if values.is_empty() {
+        ("the list is empty".to_owned(), "name a value")
+    } else if values.iter().any(|value| value.is_array() || value.is_object()) {
+        ("this is not a value or a list of them".to_owned(), "write a name, or names in square brackets")
+    } else {
+        let values = values.iter().map(|value| fixed(entity, name, value).map(|it| it.1));
+        return Ok((position, values.collect::<Result<indexmap::IndexSet<_>>>()?.into_iter().collect()));
+    };
+    Err(Error::new(cause).fix(fix))
 }

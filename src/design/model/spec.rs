@@ -1,5 +1,6 @@
 //! The model format, key by key. The doc comments here are the JSON Schema's descriptions.
 
+use crate::either::OneOr;
 use crate::quantity::{Size, Span};
 use crate::scenario::spec::{LimitsSpec, PricesSpec, RateSpec};
 use indexmap::IndexMap;
@@ -119,6 +120,9 @@ pub(super) struct PatternSpec {
     pub returns: Option<String>,
     /// update: the attributes that change. Without it, only the payload does.
     pub set: Option<Vec<String>>,
+    /// create, update: for a `choice`, the value that is written, or a list of values that are each written as often.
+    /// By default it is drawn from the attribute's weights.
+    pub writes: Option<IndexMap<String, OneOr<serde_json::Value>>>,
     /// get, list: a strong read, which no GSI serves.
     pub consistent: Option<bool>,
 }

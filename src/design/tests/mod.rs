@@ -103,7 +103,7 @@ impl<'a> World<'a> {
             let value =
                 row.filter(|_| entity.is_counted(at)).map_or_else(|| self.draw(entity, at), |row| row.to_string());
             let is_present = !attribute.is_optional() || row.is_some() && self.random.random_bool(0.5);
-            self.tell(entity, at, &value, &["n"]);
+            self.tell(entity, at, &value, &["id"]);
             self.application
                 .values
                 .insert(format!("has_{}", attribute.name), if is_present { "yes" } else { "no" }.to_owned());
@@ -123,7 +123,7 @@ impl<'a> World<'a> {
         let Some(mut thing) = self.things[pattern.entity].choose(&mut self.random).cloned() else { return };
         self.begin();
         for &at in &pattern.by {
-            self.tell(entity, at, thing.values[at].as_ref().unwrap(), &["n", &entity.name]);
+            self.tell(entity, at, thing.values[at].as_ref().unwrap(), &["id", &entity.name]);
         }
         for &at in &pattern.set {
             let value = self.draw(entity, at);

@@ -52,7 +52,8 @@ impl Scenario {
         let strong = weakened.into_iter().map(|(name, message)| Unserved { patterns: vec![name], message });
         let mut unserved = Vec::from_iter(strong.chain(tried[0].unserved.clone()));
         unserved.extend((tried[0].holds() && !runs[0].holds).then(|| failures::of_whole_run(&runs[0])));
-        let search = DesignSearch { margin: options.margin, reasons: reasons::of(&tried[0], &priced), unserved };
+        let (reasons, doubt) = (reasons::of(&tried[0], &priced), tried[0].outline.doubt());
+        let search = DesignSearch { margin: options.margin, reasons, unserved, doubt };
         Ok(Results { designs, design_search: Some(search), ..Results::of_runs(runs) })
     }
 }

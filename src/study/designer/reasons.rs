@@ -49,5 +49,7 @@ fn alternative(other: &Priced, own: &Priced) -> Option<(f64, String)> {
     let cause = failure.filter(|_| added_usd <= NOTICED_SHARE * own.score.usd);
     let weight = if cause.is_some() { f64::MAX } else { added_usd.abs() };
     let end = cause.map_or(".".to_owned(), |cause| format!(": {}", uncapitalised(&cause)));
-    (!clauses.is_empty()).then(|| (weight, capitalised(&format!("{opening}{subject} {}{end}", clauses.join(link)))))
+    let (first, others) = clauses.split_first()?;
+    let others = if others.is_empty() { String::new() } else { format!("{link}{}", others.join(", and ")) };
+    Some((weight, capitalised(&format!("{opening}{subject} {first}{others}{end}"))))
 }

@@ -2,7 +2,7 @@
 
 use super::advice::PlannedChange;
 use super::headroom::Break;
-use crate::design::shown::{EntityKey, SampleItem, ServedPattern};
+use crate::design::shown::{Doubt, EntityKey, SampleItem, ServedPattern};
 use crate::metrics::declare::figures;
 use indexmap::IndexMap;
 
@@ -47,6 +47,8 @@ figures! {
         pub reasons: Vec<String>,
         /// What no design serves.
         pub unserved: Vec<Unserved>,
+        /// Why an index of the first design may take more writes than were simulated.
+        pub doubt: Option<Doubt>,
     }
 
     /// Patterns that no design was found for.

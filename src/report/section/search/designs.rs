@@ -47,7 +47,10 @@ pub(super) fn verdict(search: &DesignSearch, best: &KeyDesign) -> Vec<String> {
     let changes = best.changes.iter().map(|it| it.message.clone());
     if search.unserved.is_empty() {
         let patterns = counted(best.patterns.len() as f64, "access pattern");
-        return [format!("{parts} serve the {patterns}{price}."), headroom].into_iter().chain(changes).collect();
+        let (but, remedy) =
+            search.doubt.as_ref().map(|it| (format!("; but {}", it.summary), it.message.clone())).unzip();
+        let lead = format!("{parts} serve the {patterns}{price}{}.", but.unwrap_or_default());
+        return [lead, headroom].into_iter().chain(remedy).chain(changes).collect();
     }
     let names =
         IndexSet::<String>::from_iter(search.unserved.iter().flat_map(|it| &it.patterns).map(|it| format!("`{it}`")));
@@ -73,7 +76,10 @@ pub(in crate::report) fn sections(
     room: Room,
 ) -> Vec<Section> {
     let Some(best) = designs.first() else { return Vec::new() };
-    let reasons = Section::new("Why", Block::bullets(search.reasons.iter().take(room.reasons)));
+    let reasons = Section::new(
+        "Why, from the alternatives that were tried",
+        Block::bullets(search.reasons.iter().take(room.reasons)),
+    );
     [keys(best, room), patterns(best, run, room), reasons]
         .into_iter()
         .chain(room.has_others.then(|| others(designs)))
