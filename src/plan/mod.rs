@@ -18,7 +18,7 @@ pub(crate) use shard::{Chosen, Shard, Suffix, SuffixFunction, SuffixKind, Suffix
 pub(crate) use step::{
     Assignment, Each, FilterTest, Knowledge, Op, Padding, SortPlan, Step, SuffixInput, SuffixRule, ValueForm,
 };
-pub(crate) use workload::{CacheSettings, MergeSettings, PutBack, Recording, Workload};
+pub(crate) use workload::{CacheSettings, MergeSettings, PutBack, Recording, Use, Workload, uses_of};
 
 use crate::error::{Error, Result};
 use crate::limits::Limits;

@@ -1,6 +1,6 @@
 //! Indexes that stay empty. One whose key is misspelt, or that the scenario has not caught up with, is valid and free.
 
-use super::{Op, Plan, Step};
+use super::{Op, Plan, Step, uses_of};
 use crate::engine::KeyAttribute;
 
 pub(crate) struct UnwrittenIndex {
@@ -11,6 +11,15 @@ pub(crate) struct UnwrittenIndex {
 }
 
 impl UnwrittenIndex {
+    /// Before a run.
+    pub fn warning(&self) -> String {
+        format!(
+            "No workload writes `{}`, so the index `{}` stays empty and costs nothing here.",
+            self.attribute, self.name
+        )
+    }
+
+    /// After one.
     pub fn sentence(&self) -> String {
         format!("The index `{}` was not tested, since no workload writes `{}`.", self.name, self.attribute)
     }
@@ -21,7 +30,8 @@ impl Plan {
     pub fn unwritten_indexes(&self) -> Vec<UnwrittenIndex> {
         let mut found = Vec::new();
         for (table, config) in self.tables.iter().enumerate() {
-            let steps = || self.workloads.iter().flat_map(|it| it.step.all()).filter(move |step| step.table == table);
+            let uses = uses_of(&self.workloads, table);
+            let steps = || uses.iter().map(|&(_, step)| step);
             let writes = || steps().filter(|step| matches!(step.op, Op::Put | Op::Update));
             let is_written = |key: &KeyAttribute| {
                 writes().any(|step: &Step| step.attributes.iter().chain(&step.set).any(|it| it.name == key.name))

@@ -150,3 +150,11 @@ impl Workload {
         self.recipe.count.is_some() || self.recipe.file.is_some()
     }
 }
+
+/// A step, and the workload that it is part of.
+pub(crate) type Use<'a> = (&'a Workload, &'a Step);
+
+pub(crate) fn uses_of(workloads: &[Workload], table: usize) -> Vec<Use<'_>> {
+    let all = workloads.iter().flat_map(|workload| workload.step.all().map(move |step| (workload, step)));
+    all.filter(|(_, step)| step.table == table).collect()
+}

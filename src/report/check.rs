@@ -34,18 +34,12 @@ pub fn check(scenario: &Scenario) -> Result<Checked> {
     let mut sections = vec![Section::new("", [Block::Lead(format!("{}: valid.", as_written.scenario))])];
     sections.extend(described.into_iter().map(|(heading, lines)| Section::new(heading, Block::bullets(lines))));
     sections.push(Section::new("Strategies that `compare` runs, and what each changes", strategies));
-    let notes = judgement::notes(plans.iter().map(|plan| (&plan.strategy, &plan.notes)));
-    let unwritten = as_written.unwritten_indexes().into_iter().map(|index| {
-        format!(
-            "No workload writes `{}`, so the index `{}` stays empty and costs nothing here.",
-            index.attribute, index.name
-        )
-    });
-    Ok(Checked {
-        notes: unwritten.chain(notes.iter().map(Item::sentence)).collect(),
-        name: as_written.scenario,
-        sections,
-    })
+    let notes_of = |plan: &Plan| {
+        Vec::from_iter(plan.unwritten_indexes().iter().map(|index| index.warning()).chain(plan.notes.clone()))
+    };
+    let notes = Vec::from_iter(plans.iter().map(notes_of));
+    let notes = judgement::notes(plans.iter().map(|plan| &plan.strategy).zip(&notes));
+    Ok(Checked { notes: notes.iter().map(Item::sentence).collect(), name: as_written.scenario, sections })
 }
 
 fn check_model(file: &Scenario) -> Result<Checked> {

@@ -2,9 +2,9 @@
 //!
 //! Steps that might spell the same partition key are one family, and so are all that such pairs connect.
 
-use super::keys::{Use, are_keys_unique, has_uuid, has_value_suffix, is_first, shapes_of, uses_of};
+use super::keys::{are_keys_unique, has_uuid, has_value_suffix, is_first, shapes_of};
 use crate::engine::{IndexSchema, Retention};
-use crate::plan::{Op, Step, Workload};
+use crate::plan::{Op, Step, Use, Workload, uses_of};
 use crate::service::TableConfig;
 use crate::workload::Shape;
 

@@ -1,16 +1,8 @@
 //! What can be proved of the keys that operations spell.
 
 use crate::engine::KeyType;
-use crate::plan::{Assignment, Step, SuffixKind, Workload};
+use crate::plan::{Assignment, Step, SuffixKind, Use};
 use crate::workload::{Draw, Format, Piece, Placeholder, Recipe, Shape, Template, ValueTemplate};
-
-/// A step, and the workload that it is part of.
-pub(crate) type Use<'a> = (&'a Workload, &'a Step);
-
-pub(crate) fn uses_of(workloads: &[Workload], table: usize) -> Vec<Use<'_>> {
-    let all = workloads.iter().flat_map(|workload| workload.step.all().map(move |step| (workload, step)));
-    all.filter(|(_, step)| step.table == table).collect()
-}
 
 /// Whether a step is its workload's first, or an action of that, and so is spelt from its row alone.
 pub(super) fn is_first(&(workload, step): &Use<'_>) -> bool {

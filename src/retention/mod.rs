@@ -5,7 +5,6 @@ mod keys;
 mod needs;
 
 pub(crate) use keys::{
-    Use, are_keys_unique, has_uuid, is_unambiguous, key_spelling, key_templates, may_share_keys, may_spell_alike,
-    uses_of,
+    are_keys_unique, has_uuid, is_unambiguous, key_spelling, key_templates, may_share_keys, may_spell_alike,
 };
 pub(crate) use needs::{Presume, keeping_of, mark_steps};

@@ -1,9 +1,9 @@
 //! How much each table must keep: only what a later operation could observe.
 
 use super::families::mark_retentions;
-use super::keys::{Use, are_keys_unique, has_value_suffix, uses_of};
+use super::keys::{are_keys_unique, has_value_suffix};
 use crate::engine::{IndexKeep, Keep, SortRange, Units};
-use crate::plan::{Assignment, FilterTest, Op, Padding, Setting, Step, Workload};
+use crate::plan::{Assignment, FilterTest, Op, Padding, Setting, Step, Use, Workload, uses_of};
 use crate::service::{Keeping, TableConfig};
 use crate::workload::{Pace, Recipe, Row, Subject, ValueTemplate};
 

@@ -3,8 +3,8 @@
 use super::strategy::Strategy;
 use super::workloads::takes_order;
 use crate::engine::Condition;
-use crate::plan::{Assignment, Knowledge, Op, Plan, Shard, SuffixKind, Workload};
-use crate::retention::{Use, are_keys_unique, key_templates, uses_of};
+use crate::plan::{Assignment, Knowledge, Op, Plan, Shard, SuffixKind, Use, Workload, uses_of};
+use crate::retention::{are_keys_unique, key_templates};
 use crate::workload::{Draw, Format, Order, Slot, Template};
 
 pub(super) fn of(plan: &Plan, strategy: &Strategy) -> Vec<String> {

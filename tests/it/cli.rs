@@ -108,6 +108,17 @@ fn check_describes_without_running() {
 }
 
 #[test]
+fn check_notes_an_index_that_only_one_strategy_leaves_unwritten() {
+    let strategies = "[strategies.plain]\n[strategies.indexed]\nset.'tables.Orders.indexes.i.partition_key' = 'shop'";
+    let checked = Workspace::with(&format!("{HOT_KEY}\n{strategies}")).json("check s.toml");
+    let notes = checked["notes"].to_string();
+    assert!(
+        notes.contains("indexed") && notes.contains("No workload writes `shop`") && !notes.contains("plain"),
+        "{notes}"
+    );
+}
+
+#[test]
 fn check_tells_a_writes_follow_up_from_a_reads() {
     let then = r#"then={ op = "update", key = { pk = "total", sk = "a" }, set = { n = 1 } }"#;
     let flags = format!("--set 'workloads.write.{then}' --set 'workloads.read.{then}'");
