@@ -141,7 +141,7 @@ pub(super) fn add_to(
                 _ => error.cause(),
             };
             let message =
-                format!("Its life was simulated only to an age of {}. Past that, {why}.", long_span(reached_s));
+                format!("Only {} of the table's life could be simulated. After that, {why}.", long_span(reached_s));
             run.findings.push(words::untested(&plan.tables[0].schema.name, message));
         }
         Some(end) => {
