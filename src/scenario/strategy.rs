@@ -29,6 +29,14 @@ impl Strategy {
     pub fn as_written() -> Self {
         Self { name: AS_WRITTEN.to_owned(), spec: StrategySpec::default() }
     }
+
+    pub fn shards(&self) -> &[ShardSpec] {
+        self.spec.shard.as_ref().map_or(&[], OneOr::as_slice)
+    }
+
+    pub fn set_shards(&mut self, mut shards: Vec<ShardSpec>) {
+        self.spec.shard = if shards.len() > 1 { Some(OneOr::List(shards)) } else { shards.pop().map(OneOr::One) };
+    }
 }
 
 /// The names of the built-in strategies that are worth trying. An order needs a load to put in order.

@@ -4,7 +4,6 @@ use super::derived::{Edit, table_text, write_in};
 use super::path::{parse_path, resource_path};
 use super::spec::ShardSpec;
 use super::{Scenario, document};
-use crate::either::OneOr;
 use crate::error::Result;
 
 impl Scenario {
@@ -37,7 +36,7 @@ impl Scenario {
         let resources = Vec::from_iter(tables.iter().flat_map(|(name, table)| {
             std::iter::once(name.clone()).chain(table.indexes.keys().map(move |index| format!("{name}/{index}")))
         }));
-        let mut shards = Vec::from_iter(base.spec.shard.iter().flat_map(OneOr::as_slice).cloned());
+        let mut shards = base.shards().to_vec();
         let mut edits = Vec::new();
         for (path, value) in changes {
             let (path, value) = (parse_path(path)?, value.as_deref().map(document::parse_value));
@@ -51,10 +50,7 @@ impl Scenario {
                 (_, value) => edits.push(Edit { path, value }),
             }
         }
-        base.spec.shard = match shards.len() {
-            0 | 1 => shards.pop().map(OneOr::One),
-            _ => Some(OneOr::List(shards)),
-        };
+        base.set_shards(shards);
         Ok(table_text(name, &self.edited(&base, &edits)?.spec))
     }
 }

@@ -71,8 +71,15 @@ pub(crate) struct TableConfig {
     pub is_infrequent_access: bool,
     /// Other regions that hold a copy.
     pub replicas: u64,
-    /// What AWS would reject in its definition.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
+}
+
+/// About a table's definition.
+#[derive(Debug, Clone)]
+pub(crate) enum Warning {
+    /// What AWS would reject, as an error's cause.
+    Rejected(String),
+    Remark(String),
 }
 
 /// What a table must keep for the operations that will reach it.

@@ -42,7 +42,8 @@ pub(crate) use attempt::{KeyDetails, aside};
 pub(crate) use autoscale::{Autoscaler, LONGEST_ALARM_S};
 pub(crate) use changes::Record;
 pub(crate) use config::{
-    Bounds, DEFAULT_TARGET, Keeping, Limit, LimitKind, ResourceConfig, Scaling, TableConfig, starting_partitions,
+    Bounds, DEFAULT_TARGET, Keeping, Limit, LimitKind, ResourceConfig, Scaling, TableConfig, Warning,
+    starting_partitions,
 };
 pub(crate) use estimated::{EstimatedItems, Estimates, ScanPage, Writer};
 pub(crate) use keys::key_text;

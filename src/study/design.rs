@@ -34,16 +34,6 @@ impl Design {
     }
 }
 
-impl Strategy {
-    pub(super) fn shards(&self) -> &[ShardSpec] {
-        self.spec.shard.as_ref().map_or(&[], OneOr::as_slice)
-    }
-
-    pub(super) fn set_shards(&mut self, mut shards: Vec<ShardSpec>) {
-        self.spec.shard = if shards.len() > 1 { Some(OneOr::List(shards)) } else { shards.pop().map(OneOr::One) };
-    }
-}
-
 /// The `shard` settings of tables and indexes, with their `on` filled in.
 pub(super) fn written_shards(spec: &ScenarioSpec) -> Vec<ShardSpec> {
     let mut found = Vec::new();

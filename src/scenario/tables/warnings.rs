@@ -6,30 +6,28 @@ use crate::engine::{IndexSchema, Projection};
 use crate::plan::Plan;
 use crate::quantity::SECOND_NS;
 use crate::scenario::spec::{TableSpec, ThroughputSpec};
-use crate::service::{LimitKind, Parameters, Profile, ResourceConfig, TableConfig, starting_partitions};
+use crate::service::{LimitKind, Parameters, Profile, ResourceConfig, TableConfig, Warning, starting_partitions};
 use std::ops::RangeInclusive;
 
 const TARGETS: RangeInclusive<f64> = 0.2..=0.9;
 /// The default quota on all of an account's provisioned capacity in one region, for writes and for reads.
 const ACCOUNT_UNITS_PER_S: u64 = 80_000;
 
-const STILL_SIMULATED: &str = ". It is simulated as written.";
-
-fn rejected(what: String) -> String {
-    format!("AWS would reject {what}{STILL_SIMULATED}")
+fn rejected(what: String) -> Warning {
+    Warning::Rejected(format!("AWS would reject {what}"))
 }
 
-impl TableConfig {
-    /// The first thing in its definition that AWS would reject, as an error's cause.
-    pub(crate) fn rejection(&self) -> Option<&str> {
-        self.warnings.iter().find_map(|warning| warning.strip_suffix(STILL_SIMULATED))
+fn sentence(warning: &Warning) -> String {
+    match warning {
+        Warning::Rejected(cause) => format!("{cause}. It is simulated as written."),
+        Warning::Remark(sentence) => sentence.clone(),
     }
 }
 
 impl Plan {
     /// Notes on what AWS would reject, and on settings of tables that may not do what they seem to.
     pub(in crate::scenario) fn warnings(&self) -> Vec<String> {
-        let mut notes: Vec<String> = self.tables.iter().flat_map(|table| table.warnings.clone()).collect();
+        let mut notes: Vec<String> = self.tables.iter().flat_map(|table| &table.warnings).map(sentence).collect();
         let all = || {
             self.tables.iter().flat_map(|table| table.resources().map(|(index, own)| (table.resource_name(index), own)))
         };
@@ -59,7 +57,10 @@ impl Plan {
         }
         for workload in self.workloads.iter() {
             if let Some(name) = workload.step.all().find_map(|step| repeated(&step.remove)) {
-                notes.push(rejected(format!("an update of `{}`, which removes `{name}` twice", workload.name)));
+                notes.push(sentence(&rejected(format!(
+                    "an update of `{}`, which removes `{name}` twice",
+                    workload.name
+                ))));
             }
         }
         notes
@@ -71,15 +72,15 @@ fn repeated(names: &[String]) -> Option<&String> {
     names.iter().find(|name| !seen.insert(*name))
 }
 
-pub(super) fn of_table(table: &TableConfig, spec: &TableSpec, parameters: &Parameters) -> Vec<String> {
+pub(super) fn of_table(table: &TableConfig, spec: &TableSpec, parameters: &Parameters) -> Vec<Warning> {
     let (schema, mut notes) = (&table.schema, Vec::new());
     let (default_quotas, quotas) = ([parameters.write_quota, parameters.read_quota], quotas(spec, parameters));
     for at in (0..2).filter(|&at| quotas[at] > default_quotas[at]) {
-        notes.push(format!(
+        notes.push(Warning::Remark(format!(
             "A maximum of {} {} units on `{}` is over the quota of {}, so the quota is taken to have been raised to \
              that, for the table and its indexes. Ask AWS to raise it first.",
             quotas[at], DIRECTIONS[at], schema.name, default_quotas[at]
-        ));
+        )));
     }
     for (index, config) in table.resources() {
         let warm = index.map_or(&spec.warm, |index| &spec.indexes[index].warm);
@@ -109,7 +110,10 @@ pub(super) fn of_table(table: &TableConfig, spec: &TableSpec, parameters: &Param
             ))
         }));
         notes.extend(table.ttl_ns.map(|_| {
-            format!("Each replica of `{}` pays a write for each expiry, which the cost leaves out.", schema.name)
+            Warning::Remark(format!(
+                "Each replica of `{}` pays a write for each expiry, which the cost leaves out.",
+                schema.name
+            ))
         }));
     }
     notes
@@ -128,7 +132,7 @@ fn projection_fault(index: &IndexSchema) -> Option<String> {
     }
 }
 
-fn of_throughput(name: &str, config: &ResourceConfig, warm: Option<&ThroughputSpec>, quotas: [u64; 2]) -> Vec<String> {
+fn of_throughput(name: &str, config: &ResourceConfig, warm: Option<&ThroughputSpec>, quotas: [u64; 2]) -> Vec<Warning> {
     let mut notes = Vec::new();
     let new_units = ResourceConfig::carried_by(starting_partitions(None, [0; 2]));
     for (at, direction) in DIRECTIONS.into_iter().enumerate() {
@@ -152,11 +156,11 @@ fn of_throughput(name: &str, config: &ResourceConfig, warm: Option<&ThroughputSp
         let mut settings =
             [("capacity", provisioned), ("auto scaling maximum", scaled), ("warm throughput", warm)].into_iter();
         if let Some((setting, Some(units))) = settings.find(|&(_, units)| units > Some(quotas[at])) {
-            notes.push(format!(
+            notes.push(Warning::Remark(format!(
                 "The {direction} {setting} of `{name}`, {units}, is over the quota of {}, which AWS does not allow. \
                  Ask for a higher one, and give it as `service.{direction}_quota`.",
                 quotas[at]
-            ));
+            )));
         }
     }
     notes

@@ -51,7 +51,7 @@ fn narrowed(plan: &Plan, table: usize, index: usize) -> Option<Change> {
     let words = move |it: &Effect| match is_local {
         true => Words {
             summary: format!("move `{table_name}` to a new table in which `{}` projects {what}", it.subject),
-            rest: format!(". A local index cannot be changed in place{rest}"),
+            rest: format!(". A local index cannot be changed in place, and moving the data is not in the price{rest}"),
         },
         false => Words { summary: format!("rebuild `{}` to project {what}", it.subject), rest: rest.to_owned() },
     };

@@ -6,7 +6,7 @@ use crate::error::{Error, Result, Under};
 use crate::metrics::{DIRECTIONS, Direction};
 use crate::plan::Plan;
 use crate::scenario::spec::{TableSpec, ThroughputSpec};
-use crate::service::{LimitKind, ResourceConfig, TableConfig};
+use crate::service::{LimitKind, ResourceConfig, TableConfig, Warning};
 use indexmap::IndexMap;
 
 /// A scenario says how long items live, and not where they keep the time.
@@ -40,7 +40,7 @@ pub(super) struct Policy {
 
 impl<'a> Table<'a> {
     pub fn new(config: &'a TableConfig, spec: &TableSpec, plan: &Plan) -> Result<Self> {
-        if let Some(cause) = config.rejection() {
+        if let Some(Warning::Rejected(cause)) = config.warnings.iter().find(|it| matches!(it, Warning::Rejected(_))) {
             return Err(Error::new(cause).fix("change it, since the definition could not be deployed"));
         }
         if let Some(index) = config.schema.indexes.iter().find(|index| index.name.len() < SHORTEST_NAME_BYTES) {

@@ -49,8 +49,7 @@ fn of_plan(title: &str, plan: &AdvisedPlan, before: &RunResult, after: &RunResul
 
 fn money(plan: &AdvisedPlan, before: &RunResult, after: &RunResult) -> String {
     let once = if plan.once_usd > 0.0 { format!("{} once and ", dollars(plan.once_usd)) } else { String::new() };
-    let is_moved =
-        plan.changes.iter().any(|it| matches!(it.lever, Lever::Shard | Lever::Slots) || it.summary.starts_with("move"));
+    let is_moved = plan.changes.iter().any(|it| matches!(it.lever, Lever::Shard | Lever::Slots));
     let moving = if is_moved { " Moving the data that is already there is extra." } else { "" };
     let against = |after: f64, before: f64| match after.max(before) <= 1.01 * after.min(before) {
         true => "as now".to_owned(),
