@@ -314,8 +314,8 @@ scene(
 );
 
 test("running out of memory is a message, and the text is kept", async (t) => {
-  // 64 MB, to run out soon.
-  const cramped = await launch("--js-flags=--wasm-max-mem-pages=1024");
+  // 192 MB, to run out soon. Unpacking the simulator takes about a third of that.
+  const cramped = await launch("--js-flags=--wasm-max-mem-pages=3072");
   t.after(() => cramped.close());
   const text = SMALL.replace('"5s"', '"2h"').replace("1500", "900");
   const user = await visit(cramped, linkTo(text));
