@@ -1,7 +1,7 @@
 //! Roughly what a key costs to keep and to read. It only decides which designs are simulated, and no user sees it.
 
 use super::key::{Access, Key, Kind, fan_out};
-use super::model::{Action, Entity, Model, Pattern, Values};
+use super::model::{Action, Entity, Model, Pattern, Values, chance_of_same};
 use crate::engine::Units;
 use crate::engine::limits::{BATCH_GET_KEYS, PAGE_BYTES, STORED_OVERHEAD_BYTES};
 use crate::quantity::{GB_BYTES, MONTH_S};
@@ -124,7 +124,7 @@ impl<'a> Arithmetic<'a> {
                     if pattern.refreshes.is_some() { pattern.top_share.unwrap_or(0.0) } else { top_share };
                 top_share * asked_share + (1.0 - top_share * asked_share) / count as f64
             }
-            Values::Choice(names) => names.iter().map(|it| it.1 * it.1).sum(),
+            Values::Choice(names) => chance_of_same(names),
             Values::Time | Values::Unique => 1.0 / self.entity.count as f64,
         };
         self.matches_with(pattern, pattern.by.iter().map(agreement).product())

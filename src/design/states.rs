@@ -1,7 +1,7 @@
 //! An update goes to any stored item, whatever its state. Where nearly all have one state, it can move too few index entries.
 
 use super::key::Key;
-use super::model::{Action, Entity, Pattern, Values};
+use super::model::{Action, Entity, Pattern, Values, chance_of_same};
 use super::outline::Outline;
 use super::shown::Doubt;
 use crate::format::share;
@@ -32,13 +32,13 @@ impl Outline {
 /// An update that mostly writes the value which is there. One that names its values is taken at its word.
 fn seldom_changes(key: &Key, entity: &Entity, update: &Pattern) -> Option<Doubt> {
     let set = Vec::from_iter(update.set.iter().copied().filter(|it| key.attributes().contains(it)));
-    let chance_of_same = |&at: &usize| match &entity.attributes[at].values {
+    let chance_unchanged = |&at: &usize| match &entity.attributes[at].values {
         Values::Choice(names) if update.values_written(at).is_none() => {
-            entity.attributes[at].present_share * names.iter().map(|it| it.1 * it.1).sum::<f64>()
+            entity.attributes[at].present_share * chance_of_same(names)
         }
         _ => 0.0,
     };
-    let unchanged_share: f64 = set.iter().map(chance_of_same).product();
+    let unchanged_share: f64 = set.iter().map(chance_unchanged).product();
     (!set.is_empty() && unchanged_share > MOST_UNCHANGED_SHARE).then(|| {
         let (name, attributes) = (&update.name, entity.names(&set));
         Doubt {

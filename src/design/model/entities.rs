@@ -53,6 +53,11 @@ pub(in crate::design) enum Values {
     Unique,
 }
 
+/// The chance that two draws of a choice give one value.
+pub(in crate::design) fn chance_of_same(choices: &[(String, f64)]) -> f64 {
+    choices.iter().map(|(_, share)| share * share).sum()
+}
+
 impl Attribute {
     pub fn is_optional(&self) -> bool {
         self.present_share < 1.0

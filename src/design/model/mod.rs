@@ -4,7 +4,7 @@ mod entities;
 mod patterns;
 mod spec;
 
-pub(super) use entities::{Entity, Values};
+pub(super) use entities::{Entity, Values, chance_of_same};
 pub(super) use patterns::Pattern;
 pub(super) use spec::Action;
 
