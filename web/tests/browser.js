@@ -61,6 +61,9 @@ export function launch(...flags) {
   });
 }
 
+/** Selects the frame of this title, once it is current and has loaded. */
+export const shown = (title) => `.frame:not(.is-stale) > iframe[title="${title}"]:only-child:not(.is-loading)`;
+
 /** A new visitor. `surprises` gathers errors, alerts and requests. */
 export async function visit(browser, address = ADDRESS, options = {}) {
   const permissions = ["clipboard-read", "clipboard-write"];
@@ -76,8 +79,7 @@ export async function visit(browser, address = ADDRESS, options = {}) {
   await page.goto(address);
 
   const button = (name) => page.getByRole("button", { name, exact: typeof name === "string" });
-  const frame = (title) =>
-    page.frameLocator(`.frame:not(.is-stale) > iframe[title="${title}"]:only-child:not(.is-loading)`);
+  const frame = (title) => page.frameLocator(shown(title));
   const idle = () => page.locator('main[aria-busy="false"]').waitFor();
   async function download(name) {
     await button("Share").click();

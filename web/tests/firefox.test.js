@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { launch } from "puppeteer-core";
-import { ADDRESS, onPath, textOfPdf } from "./browser.js";
+import { ADDRESS, onPath, shown, textOfPdf } from "./browser.js";
 
 const browser = await launch({ browser: "firefox", executablePath: process.env.FIREFOX ?? onPath("firefox-esr") });
 after(() => browser.close());
@@ -11,7 +11,6 @@ page.setDefaultTimeout(120_000);
 const errors = [];
 page.on("pageerror", (error) => errors.push(error.message));
 
-const shown = (title) => `.frame:not(.is-stale) > iframe[title="${title}"]:only-child:not(.is-loading)`;
 const frameOf = async (title) => (await page.waitForSelector(shown(title))).contentFrame();
 const leads = (frame) => frame.$$eval(".lead", (all) => all.map((it) => it.textContent));
 

@@ -35,8 +35,12 @@ function pastedFile(text: string): File {
   return new File([text], `pasted.${extension}`);
 }
 
+function scenarioAmong(files: File[]): File | undefined {
+  return files.find((file) => file.name.endsWith(".toml"));
+}
+
 async function make(simulator: Simulator, files: File[], flags: Record<string, string>): Promise<Generated> {
-  const scenario = files.find((file) => file.name.endsWith(".toml"));
+  const scenario = scenarioAmong(files);
   if (scenario) return { text: await scenario.text(), notes: [] };
   const names = files.map((file) => file.name).filter((name) => name !== flags.definition);
   return simulator.ask("init", { names, flags }, files);
@@ -77,7 +81,7 @@ export function Import({ playground, files, onFiles, onClose }: Props): JSX.Elem
   }, [all, flags]);
 
   const open = ({ text, notes }: Generated): void => {
-    const scenario = all.find((file) => file.name.endsWith(".toml"));
+    const scenario = scenarioAmong(all);
     const read = all.filter((file) => file !== scenario && (scenario || text.includes(`${file.name}"`)));
     const name = (scenario ?? all[0])?.name ?? "";
     onClose();
